@@ -1,0 +1,1 @@
+"""What does this formula say, and how alike are two?"""

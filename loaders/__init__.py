@@ -1,0 +1,1 @@
+"""Which documents, paragraphs and formulas are in this file?"""

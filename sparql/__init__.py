@@ -1,0 +1,1 @@
+"""How is it asked? Queries, extension functions, search, evaluation and the protocol."""
