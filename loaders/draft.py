@@ -1,0 +1,161 @@
+"""A document while it is read.
+
+Every format writes blocks of plain text in which each formula, piece of code and picture is a *token*: two
+private-use characters. Later passes (marks, tables, roles, splitting) can then treat the text as text and never damage
+a formula. `finish` puts the formulas back, and looks for more in the prose between them.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from loaders import figures
+from loaders.model import Figure, Origin, Paragraph, Problem, Role, Span
+from loaders.prose import find_formulas
+
+TOKEN = "[\U000f0000-\U000ffffd][\U00100000-\U0010fffd]"
+SWALLOWED_LINE = "\ufdd0"
+"""Stands after a token for each line break inside it, so that lines can still be counted."""
+
+_TOKENS = re.compile(f"({TOKEN})")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufdd0\ufffe\uffff\ud800-\udfff]")
+_SPACES = re.compile("[ \t\xa0\x0b\x0c\r]{2,}|[\t\xa0\x0b\x0c\r]")
+_LINE_ENDS = re.compile(r"[ \u3000]?\n\s*")
+_SENTENCE_ENDS = tuple("。．.？?！!）)")
+
+
+class Maths(NamedTuple):
+    latex: str
+    delimiter: str
+    origin: Origin
+
+
+@dataclass(slots=True)
+class Block:
+    """A paragraph or, with a `level`, a heading. Its text holds tokens."""
+
+    text: str
+    line: int = 0
+    page: int = 0
+    role: Role = ""
+    level: int = 0
+
+
+class Draft:
+    def __init__(self, file: str, images: Mapping[str, bytes]) -> None:
+        self.file = file
+        self.title = ""
+        self.blocks: list[Block] = []
+        self.metadata: list[tuple[str, str]] = []
+        self.problems: list[Problem] = []
+        self.missing_figures: list[str] = []
+        self.images = dict(images)
+        self._atoms: dict[str, Maths | Figure | str] = {}
+
+    def maths(self, latex: str, display: bool = False, origin: Origin = "markup") -> str:
+        latex = latex.strip()
+        if not latex:
+            return " "
+        return self._token(Maths(latex, "" if origin == "prose" else "$$" if display else "$", origin))
+
+    def literal(self, text: str) -> str:
+        """Text, such as code, in which nothing is a mark or a formula."""
+        return self._token(text)
+
+    def picture(self, reference: str, data: bytes | None = None) -> str:
+        reference = reference.strip()
+        if data is None:
+            data = figures.embedded(reference) if reference.startswith("data:") else self.images.get(reference)
+        if figure := data and figures.figure_of(data):
+            return self._token(figure)
+        if reference and not figures.is_remote(reference):
+            self.missing_figures.append(reference)
+        return ""
+
+    def add(self, text: str, line: int = 0, page: int = 0, role: Role = "", level: int = 0) -> None:
+        if text := text.strip():
+            self.blocks.append(Block(text, line, page, role, level))
+
+    def report(self, kind: Literal["formula", "figure", "note"], place: str, cause: str) -> None:
+        self.problems.append(Problem(kind, self.file, place, cause))
+
+    def source(self, text: str) -> str:
+        """The text with its formulas bare and its pictures gone."""
+        return _TOKENS.sub(self._bare, text)
+
+    def plain(self, text: str) -> str:
+        """The text on one line, as a title or heading shows it."""
+        return " ".join(self._paragraph(Block(text), "").text.split())
+
+    def finish(self, blocks: Iterable[Block], heading: str = "") -> tuple[Paragraph, ...]:
+        paragraphs = []
+        for block in self._joined(blocks):
+            if block.level:
+                heading = self.plain(block.text)
+            paragraph = self._paragraph(block, heading)
+            if paragraph.text or paragraph.figures:
+                paragraphs.append(paragraph)
+        return tuple(paragraphs)
+
+    def _token(self, atom: Maths | Figure | str) -> str:
+        high, low = divmod(len(self._atoms), 0xFFFE)
+        token = chr(0xF0000 + high) + chr(0x100000 + low)
+        self._atoms[token] = atom
+        return token
+
+    def _bare(self, token: re.Match[str]) -> str:
+        atom = self._atoms.get(token[0], "")
+        return atom.latex if isinstance(atom, Maths) else atom if isinstance(atom, str) else ""
+
+    def _joined(self, blocks: Iterable[Block]) -> list[Block]:
+        """A displayed formula belongs to the sentence that leads to it, and a picture to the text before it."""
+        joined: list[Block] = []
+        for block in blocks:
+            last = joined[-1] if joined else None
+            if last and not last.level and last.role == block.role and self._continues(last, block):
+                joined[-1] = Block(f"{last.text}\n{block.text}", last.line, last.page, last.role)
+            else:
+                joined.append(block)
+        return joined
+
+    def _continues(self, last: Block, block: Block) -> bool:
+        atom = self._atoms.get(block.text[:2])
+        if atom is None or block.level or len(last.text) > 5_000 or block.text[2:].strip(SWALLOWED_LINE + " ,.，。"):
+            return False
+        if isinstance(atom, Maths):
+            return atom.delimiter == "$$" and not last.text.endswith(_SENTENCE_ENDS)
+        return isinstance(atom, Figure)
+
+    def _paragraph(self, block: Block, heading: str) -> Paragraph:
+        text = _LINE_ENDS.sub("\n", _SPACES.sub(" ", _INVISIBLE.sub("", block.text)))
+        pictures = []
+        if (
+            self.images
+            or len(text) < 3
+            or any(type(atom) is Figure for atom in map(self._atoms.get, _TOKENS.findall(text)))
+        ):
+            for token in _TOKENS.findall(text):
+                if isinstance(atom := self._atoms.get(token), Figure):
+                    pictures.append(atom)
+                    text = text.replace(token, "")
+        text = find_formulas(text.strip(), self._prose)
+        parts = _TOKENS.split(text)
+        spans = []
+        position = 0
+        for index in range(1, len(parts), 2):
+            position += len(parts[index - 1])
+            atom = self._atoms.get(parts[index], "")
+            if isinstance(atom, Maths):
+                latex, delimiter, origin = atom
+                start = position + len(delimiter)
+                spans.append(Span(start, start + len(latex), origin))
+                parts[index] = f"{delimiter}{latex}{delimiter}"
+            elif isinstance(atom, str):
+                parts[index] = atom
+            position += len(parts[index])
+        text = _INVISIBLE.sub(" ", "".join(parts))
+        return Paragraph(text, tuple(spans), heading, block.line, block.page, block.role, tuple(pictures))
+
+    def _prose(self, formula: str) -> str:
+        return self.maths(formula, origin="prose")

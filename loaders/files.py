@@ -1,0 +1,102 @@
+"""Which files under these paths are documents?"""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from loaders.formats import ADVICE, FORMATS, refusal, suffix_of
+from loaders.model import Problem
+
+# Hidden files, the lock files of Word (~$) and LibreOffice (.~lock), and what archivers and tools leave behind.
+_PASSED_OVER = (".", "~$", "__MACOSX", "__pycache__", "node_modules", "$RECYCLE.BIN")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file to read. Nothing outside `root` is read for it; `name` is its path from there, and its id."""
+
+    path: Path
+    root: Path
+    name: str
+
+
+def find_files(paths: Sequence[Path]) -> Iterator[Source | Problem]:
+    """The documents among `paths` and under them, each once, in the order given and then by name."""
+    seen: set[Path] = set()
+    for given in paths:
+        for found in _find(given):
+            if isinstance(found, Problem):
+                yield found
+            elif found.path not in seen:
+                seen.add(found.path)
+                yield found
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def _find(given: Path) -> Iterator[Source | Problem]:
+    try:
+        path = Path(os.path.realpath(given, strict=True))
+        if path.is_dir():
+            yield from _walk(path, path, "")
+        elif not path.is_file():
+            yield Problem("file", _printable(str(given)), "", "it is not an ordinary file; save its content in one")
+        else:
+            yield _source(path, path.parent, given.name)
+    except OSError as error:
+        yield Problem("file", _printable(str(given)), "", f"{error.strerror}; check the path")
+
+
+def _walk(folder: Path, root: Path, prefix: str) -> Iterator[Source | Problem]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError as error:
+        yield Problem(
+            "file", _printable(prefix or str(folder)), "", f"{error.strerror}; check the folder's permissions"
+        )
+        return
+    names = {entry.name for entry in entries}
+    for entry in entries:
+        if entry.name.startswith(_PASSED_OVER):
+            continue
+        path, name, suffix = folder / entry.name, prefix + entry.name, suffix_of(entry.name)
+        is_document = suffix in FORMATS or suffix in ADVICE
+        if entry.is_symlink():
+            yield from _link(path, root, name, is_document)
+        elif entry.is_dir():
+            if not _belongs_to_saved_page(entry.name, names):
+                yield from _walk(path, root, name + "/")
+        elif is_document and entry.is_file():
+            yield _source(path, root, name)
+
+
+def _belongs_to_saved_page(folder: str, siblings: set[str]) -> bool:
+    """A browser saves the frames and scripts of `page.html` in `page_files`."""
+    page = folder[: -len("_files")]
+    return folder.endswith(("_files", ".files")) and not siblings.isdisjoint((page + ".html", page + ".htm"))
+
+
+def _link(path: Path, root: Path, name: str, is_document: bool) -> Iterator[Source | Problem]:
+    """A link to a folder is never followed: inside the root, the walk reaches that folder anyway."""
+    target = real_path(path)
+    if not target.is_relative_to(root):
+        if is_document or os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises without permission)
+            cause = "it is a link that leads out of the folder; give its target as a path of its own"
+            yield Problem("file" if is_document else "note", _printable(name), "", cause)
+    elif is_document:
+        yield _source(path, root, name)
+
+
+def _source(path: Path, root: Path, name: str) -> Source | Problem:
+    name = _printable(name)
+    return Source(path, root, name) if suffix_of(name) in FORMATS else Problem("file", name, "", refusal(name))
+
+
+def _printable(name: str) -> str:
+    """Names unpacked from a Windows archive may not be UTF-8; escapes keep them distinct and storable."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")

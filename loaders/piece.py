@@ -1,0 +1,65 @@
+"""The unit of work: plain data that holds all that is needed to read one document, with no disk."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """How to read. `columns` pairs a field (id, title, text, options, answer, solution…) with a bank's column."""
+
+    columns: tuple[tuple[str, str], ...] = ()
+    split: bool = False
+    encoding: str = ""
+
+
+class Record(NamedTuple):
+    """One row of a question bank, as (column, value) pairs."""
+
+    cells: tuple[tuple[str, str], ...]
+    line: int = 0
+    place: str = ""
+
+
+class Rejected(NamedTuple):
+    """A row that could not be made a record."""
+
+    place: str
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """One file, or one record of a bank.
+
+    `included` and `images` hold what it refers to, under the names that it uses. `files` lists the other paths that
+    were read or looked for.
+    """
+
+    name: str
+    content: str | bytes | Record
+    options: Options = Options()
+    included: dict[str, str] = field(default_factory=dict)
+    images: dict[str, bytes] = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+
+    @property
+    def size(self) -> int:
+        """Roughly how many bytes it holds."""
+        content = self.content
+        own = sum(len(value) for _, value in content.cells) if isinstance(content, Record) else len(content)
+        return own + sum(map(len, self.included.values())) + sum(map(len, self.images.values()))
+
+    @property
+    def digest(self) -> str:
+        """Changes when the documents read from it may change, but not when a record only moves."""
+        own = self.content.cells if isinstance(self.content, Record) else ((self.content,),)
+        digest = hashlib.sha256(repr((self.name, self.options)).encode())
+        for group in (*own, *self.included.items(), *self.images.items()):
+            for part in group:
+                data = part if isinstance(part, bytes) else part.encode("utf-8", "surrogatepass")
+                digest.update(b"%d:" % len(data))
+                digest.update(data)
+        return digest.hexdigest()

@@ -1,0 +1,111 @@
+"""From a file to its documents, in two steps.
+
+`open_source` does all the file access and little else. `read_piece` does the work and touches no file, so it can run
+in another process or on another machine. Neither raises on bad input: they yield a Problem and go on.
+"""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import IO, cast
+
+from loaders import banks, figures, limits
+from loaders.decoding import decode
+from loaders.delimiters import mask
+from loaders.draft import Draft
+from loaders.files import Source
+from loaders.formats import FORMATS, Format, refusal, suffix_of
+from loaders.limits import Unreadable
+from loaders.marks import strip_marks
+from loaders.model import Document, Problem
+from loaders.neighbours import Neighbours
+from loaders.piece import Options, Piece, Record, Rejected
+from loaders.roles import assign_roles, cut
+
+__all__ = ["Options", "Piece", "load", "open_source", "read_piece"]
+
+
+def load(source: Source, options: Options) -> Iterator[Document | Problem]:
+    for piece in open_source(source, options):
+        if isinstance(piece, Problem):
+            yield piece
+        else:
+            yield from read_piece(piece)
+
+
+def open_source(source: Source, options: Options) -> Iterator[Piece | Problem]:
+    try:
+        form = FORMATS.get(suffix_of(source.name))
+        if form is None:
+            raise Unreadable(refusal(source.name))
+        with source.path.open("rb") as file:
+            stream = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            if form.holds == "records":
+                yield from _open_bank(form, stream, file, source, options)
+            else:
+                yield _open_document(form, limits.read_limited(stream), source, options)
+    except Unreadable as error:
+        yield Problem("file", source.name, "", str(error))
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        yield Problem("file", source.name, "", f"the gzip data is damaged ({error}); copy or download it again")
+    except UnicodeError as error:
+        yield Problem("file", source.name, "", f"it cannot be decoded ({error}); name its encoding with --encoding")
+    except OSError as error:
+        yield Problem("file", source.name, "", f"{error.strerror or error}; check the file and its permissions")
+
+
+def _open_bank(
+    form: Format, stream: IO[bytes], file: IO[bytes], source: Source, options: Options
+) -> Iterator[Piece | Problem]:
+    for record in form.load().records(stream, options):
+        if isinstance(record, Rejected):
+            yield Problem("record", source.name, record.place, record.cause)
+        elif names := banks.references(record, options):
+            neighbours = Neighbours(source)
+            images = neighbours.images(names)
+            yield Piece(source.name, record, options, images=images, files=tuple(neighbours.tried))
+        else:
+            yield Piece(source.name, record, options)
+
+
+def _open_document(form: Format, data: bytes, source: Source, options: Options) -> Piece:
+    if form.holds == "bytes":
+        return Piece(source.name, data, options)
+    text = decode(data, options.encoding)
+    if "\0" in text[:4096].rstrip("\0"):
+        raise Unreadable("it is not text; give it the right extension, or name its encoding with --encoding")
+    neighbours = Neighbours(source)
+    images = neighbours.images(figures.references(text))
+    return Piece(source.name, text, options, {}, images, tuple(neighbours.tried))
+
+
+def read_piece(piece: Piece) -> Iterator[Document | Problem]:
+    draft = Draft(piece.name, piece.images)
+    record = piece.content if isinstance(piece.content, Record) else None
+    try:
+        documents = [_read_record(record, piece, draft)] if record else _read_file(piece, draft)
+    except Unreadable as error:
+        yield Problem("record" if record else "file", piece.name, record.place if record else "", str(error))
+        return
+    yield from documents
+    yield from draft.problems
+
+
+def _read_record(record: Record, piece: Piece, draft: Draft) -> Document:
+    identifier = banks.read_record(record, piece.options, draft)
+    title = strip_marks(mask(draft.title, draft), draft)
+    if not draft.blocks:
+        draft.add(title, record.line)
+    blocks = cut(draft.blocks, at_numbers=False)
+    assign_roles(blocks, draft, one_problem=True)
+    return Document(identifier, draft.plain(title), draft.finish(blocks), tuple(draft.metadata))
+
+
+def _read_file(piece: Piece, draft: Draft) -> list[Document]:
+    FORMATS[suffix_of(piece.name)].load().read(piece, draft)
+    heading = next((block.text for block in draft.blocks[:3] if block.level), "")
+    title = draft.plain(draft.title or heading) or PurePosixPath(piece.name.removesuffix(".gz")).stem
+    blocks = cut(draft.blocks, at_numbers=True)
+    assign_roles(blocks, draft, one_problem=False)
+    return [Document(piece.name, title, draft.finish(blocks), tuple(draft.metadata))]

@@ -1,0 +1,96 @@
+"""Is this block a problem's stem, its options, its answer or its solution?"""
+
+import re
+
+from loaders.draft import SWALLOWED_LINE, Block, Draft
+from loaders.model import Role
+
+_ANSWER = "(?:参考|正确|标准)?答案"
+_SOLUTION = "(?:试题|答案)?解析|解答|详解|分析|点评|点睛|方法点睛|考点|思路|解题思路|题解|小问\\d+详解"
+_MARKER = re.compile(
+    rf"\s*(?:[(（]\d[)）]\s*)?(?:(?P<answer>[【\[]{_ANSWER}[】\]]|(?:{_ANSWER}|答|(?i:(?:final |correct )?answers?|ans))\s*[:：])"
+    rf"|(?P<solution>[【\[](?:{_SOLUTION}|解|证明)[】\]]|(?:{_SOLUTION}|解|解法.)\s*[:：]"
+    r"|(?i:solution|explanation)(?: \d)?\s*(?:[:：.]|$))"
+    r"|(?P<stem>【(?:题目|题干|题文|例题?\s*\d*)】)"
+    r"|(?P<option>[(（]?[AＡ]\s*[.．、)）]))"
+)
+_NEXT_OPTION = re.compile(r"\s*[(（]?[B-HＢ-Ｈ]\s*[.．、)）]")
+_SECOND_OPTION = re.compile(r"(?<![A-Za-z])[BＢ]\s*[.．、)）]")
+_THIRD_OPTION = re.compile(r"\s[(（]?[CＣ]\s*[.．、)）]")
+_SUBQUESTION = re.compile(r"\s*[(（](?:\d|[ⅠⅡⅢⅣ]|[iI]+)[)）]")
+NUMBER = re.compile(
+    r"\s*(?:第\s*(\d{1,3})\s*题|【?(?:例题?|题目?|习题|练习)\s*(\d{1,3})(?![\d.]\d)|(?i:problem|question|exercise|q)\s*(\d{1,3})\b"
+    r"|(\d{1,3})\s*(?:[．、]|\.(?!\d)|\.(?=(?:19|20)\d\d\s*年)))"
+)
+_CUT = re.compile(
+    rf"\n(?={re.sub(r'[(][?]P<[a-z]+>', '(?:', _MARKER.pattern)})|(?<=.)(?=【(?:{_ANSWER}|{_SOLUTION})】)", re.MULTILINE
+)
+_CUT_AT_NUMBERS = re.compile(rf"{_CUT.pattern}|\n(?={NUMBER.pattern})", re.MULTILINE)
+
+
+def number_of(text: str) -> int | None:
+    """The number with which a problem begins."""
+    match = NUMBER.match(text)
+    return int(match[match.lastindex or 0]) if match else None
+
+
+def cut(blocks: list[Block], at_numbers: bool) -> list[Block]:
+    """The blocks, divided so that each marker, and each problem's number if asked, begins one."""
+    divided = []
+    for block in blocks:
+        text, line, start = block.text, block.line, 0
+        for edge in (_CUT_AT_NUMBERS if at_numbers else _CUT).finditer(text):
+            part = text[start : edge.end()]
+            if part.strip():
+                divided.append(Block(part.strip(), line, block.page, block.role, block.level))
+            line += line and part.count("\n") + part.count(SWALLOWED_LINE)
+            start = edge.end()
+        divided.append(Block(text[start:], line, block.page, block.role, block.level) if start else block)
+    return divided
+
+
+def assign_roles(blocks: list[Block], draft: Draft, one_problem: bool) -> None:
+    """Give each block the role that the last marker named, and call what leads up to a marker the stem.
+
+    In a longer document a heading or a problem's number ends a role. Within one problem, what follows the options is
+    its solution: banks that join their columns leave no other sign of it.
+    """
+    role: Role = ""
+    waiting: list[Block] = []
+    numbered = False
+    for index, block in enumerate(blocks):
+        if block.role in ("option", "answer", "solution"):
+            role = block.role
+        else:
+            opening = draft.source(block.text[:24])[:40]
+            marked = _marked_role(opening, blocks, index) if role != "solution" or "A" not in opening[:3] else ""
+            if marked:
+                role = "solution" if role == "solution" and opening.startswith("答：") else marked
+            elif not one_problem and (block.level or number_of(opening) is not None):
+                role, waiting, numbered = "", [], not block.level or number_of(opening) is not None
+            elif role == "option" and not _NEXT_OPTION.match(opening) and opening.strip():
+                inferred = one_problem and not block.role and not _SUBQUESTION.match(opening)
+                role = "solution" if inferred else "stem" if one_problem else ""
+            block.role = role or block.role
+        if not role:
+            waiting.append(block)
+        elif waiting:
+            for earlier in waiting if one_problem or numbered else waiting[-1:]:
+                earlier.role = "stem"
+            waiting = []
+
+
+def _marked_role(opening: str, blocks: list[Block], index: int) -> Role:
+    marker = _MARKER.match(opening)
+    if not marker:
+        return ""
+    if marker["option"]:
+        # "A、B 两地相距…" and "A. Einstein" are not options: B must begin a later line, or C must follow.
+        text = "\n".join(block.text for block in blocks[index : index + 3])
+        second = _SECOND_OPTION.search(text, 3)
+        return (
+            "option"
+            if second and (text[second.start() - 1] in " \t\n\xa0\u3000(（" or _THIRD_OPTION.search(text))
+            else ""
+        )
+    return "answer" if marker["answer"] else "solution" if marker["solution"] else "stem"
