@@ -1,0 +1,100 @@
+"""Users' additions to the ontology.
+
+Each is kept whole, as one literal under its name, so it can be taken out again, survives a new built-in ontology,
+and travels in any RDF format. Its triples, and what follows from them, are merged into the default graph.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import pyoxigraph
+from pyoxigraph import Literal, NamedNode, Quad, Triple
+
+from kg.corpus import Corpus, remove_quads
+from kg.documents import facts_about, pairs, value
+from kg.entries import OntologyError
+from kg.executor import Workers
+from kg.forms import write_forms
+from kg.lexicon import Lexicon
+from kg.ontology import Ontology, load_ontology
+from kg.reasoning import read_quads, write_lines
+from kg.vocabulary import DCT, GG, RDF, addition_iri
+from kg.words import Segmenter
+from kg.writer import Draft
+
+# The addition that SPARQL Update and the Graph Store Protocol know as the default graph.
+DEFAULT_ADDITION = "default"
+
+_HAN_RUN = re.compile("[\u3400-\u9fff]{2,}")
+_CORPUS_NODES = ("urn:gougu:document:", "urn:gougu:formula:", "urn:gougu:source:", "urn:gougu:addition:")
+_CORPUS_TERMS = {GG.id, GG.has_paragraph, GG.text, GG.source, GG.content, GG.Document, GG.Paragraph, GG.Addition}
+
+
+def read_additions(triples: pyoxigraph.Store) -> dict[str, str]:
+    """Each addition's N-Triples, by name."""
+    return {value(triples, node, GG.name): content for node, content in pairs(triples, GG.content)}
+
+
+def record_addition(triples: pyoxigraph.Store, name: str, content: str) -> None:
+    node = NamedNode(addition_iri(name))
+    remove_quads(triples, list(facts_about(triples, node)))
+    if content:
+        facts = ((RDF.type, GG.Addition), (GG.name, Literal(name)), (GG.content, Literal(content)))
+        triples.extend(Quad(node, predicate, target) for predicate, target in facts)
+
+
+def derive_files(draft: Draft, ontology: Ontology) -> None:
+    draft.vacate("lexicon.json").write_bytes(ontology.lexicon.dumps())
+    write_forms(draft.vacate("forms"), ontology.forms)
+
+
+def set_addition(draft: Draft, name: str, added: Iterable[Triple]) -> None:
+    """Adds or replaces an addition, or with no triples removes it. Raises OntologyError if the result is unsound."""
+    added = list(added)
+    _check_scope(added)
+    before = read_additions(draft.triples)
+    content = write_lines(added)
+    if content == before.get(name, ""):
+        return
+    _change_ontology(draft, before, {**before, name: content})
+    record_addition(draft.triples, name, content)
+
+
+def _check_scope(triples: Iterable[Triple]) -> None:
+    for triple in triples:
+        stated = triple.object if triple.predicate == RDF.type else triple.predicate
+        if stated in _CORPUS_TERMS or str(triple.subject)[1:].startswith(_CORPUS_NODES):
+            raise OntologyError(f"an addition cannot change the corpus; keep this triple in a named graph: {triple}")
+
+
+def _change_ontology(draft: Draft, before: Mapping[str, str], after: Mapping[str, str]) -> None:
+    old, new = load_ontology(before), load_ontology(after)
+    old_lines, new_lines = old.lines(), new.lines()
+    gained = list(read_quads("\n".join(new_lines - old_lines)))
+    # An axiom can restate a triple as one about the corpus.
+    _check_scope(quad.triple for quad in gained)
+    remove_quads(draft.triples, read_quads("\n".join(old_lines - new_lines)))
+    draft.triples.extend(gained)
+    derive_files(draft, new)
+    if affected := _documents_holding(draft, old.lexicon, new.lexicon):
+        assert draft.base is not None
+        corpus = Corpus(draft, Workers())
+        corpus.remove(affected, for_good=False)
+        corpus.copy(draft.base.triples, affected)
+        corpus.finish()
+
+
+def _documents_holding(draft: Draft, old: Lexicon, new: Lexicon) -> list[str]:
+    """The documents that the new terms would cut differently."""
+    changed = [term for term in set(old.terms) ^ set(new.terms) if len(term) > 1]
+    if not changed:
+        return []
+    # Words inside maths are only put together by analysis, so look for a term's longest plain stretch.
+    finder = Segmenter(map(_plainest, changed))
+    texts = (pair for predicate in (GG.text, DCT.title) for pair in pairs(draft.triples, predicate))
+    holders = {node.value.partition("#")[0] for node, text in texts if len(finder.pieces(text.replace("$", ""))) > 1}
+    return sorted(value(draft.triples, NamedNode(document), GG.id) for document in holders)
+
+
+def _plainest(term: str) -> str:
+    return max(_HAN_RUN.findall(term), key=len, default=term)

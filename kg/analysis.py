@@ -1,0 +1,182 @@
+"""Turns documents into triples and index rows. This is pure work, so any process on any machine can do it."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from formulas.matching.packing import Packed, pack
+from formulas.matching.sfe import features
+from formulas.notation import Reading, Statement, read_span
+from kg.documents import Origin, document_lines, literal, paragraph_lines, writable
+from kg.lexicon import Lexicon
+from kg.profile import profile
+from kg.vocabulary import GG, RDF, XSD, facet, formula_iri, number_of
+from loaders.model import Document, Figure, Paragraph, Problem
+from loaders.reading import Piece, read_piece
+
+# A passage is the run of paragraphs whose evidence is weighed together. A problem with its solution fits in one.
+PASSAGE_CHARACTERS = 3000
+# Short spans recur all over a corpus; long ones seldom do, and their trees are large.
+CACHED_SPAN_LENGTH = 24
+
+Job = tuple[Origin, Piece | Document]
+
+
+@dataclass
+class Analysed:
+    """One document, for the writer. `lines` are its triples, still without its IRI."""
+
+    id: str
+    origin: Origin
+    lines: bytes
+    figures: list[Figure]
+
+
+@dataclass
+class Batch:
+    """Analysed documents and their index rows. Paragraphs, terms and formulas are numbered within the batch."""
+
+    documents: list[Analysed] = field(default_factory=list)
+    # Each with the IRI of its source.
+    problems: list[tuple[str, Problem]] = field(default_factory=list)
+    paragraph_count: int = 0
+    span_count: int = 0
+    # The number of each document's first passage, and of each passage's first paragraph.
+    first_passages: "array[int]" = field(default_factory=lambda: array("i"))
+    first_paragraphs: "array[int]" = field(default_factory=lambda: array("i"))
+    rows: int = 0
+    terms: dict[str, int] = field(default_factory=dict)
+    # Flat (paragraph, term, count) and (paragraph, formula) rows.
+    term_rows: "array[int]" = field(default_factory=lambda: array("i"))
+    formula_rows: "array[int]" = field(default_factory=lambda: array("i"))
+    # The hash of each formula, with its number and its triples.
+    formulas: dict[int, int] = field(default_factory=dict)
+    formula_lines: list[bytes] = field(default_factory=list)
+    packed: Packed | None = None
+
+
+def analyse(jobs: Iterable[Job], lexicon: Lexicon) -> Batch:
+    analyser = _Analyser(lexicon)
+    for origin, source in jobs:
+        for item in [source] if isinstance(source, Document) else read_piece(source):
+            if isinstance(item, Document):
+                analyser.add(item, origin)
+            else:
+                analyser.batch.problems.append((origin.source, item))
+    analyser.batch.packed = pack([statement.tree for statement in analyser.statements])
+    return analyser.batch
+
+
+_read_short_span = lru_cache(maxsize=1 << 14)(read_span)
+
+
+def read_formulas(paragraph: Paragraph) -> list[Reading]:
+    sources = [paragraph.text[start:end] for start, end, _ in paragraph.formulas]
+    return [_read_short_span(source) if len(source) <= CACHED_SPAN_LENGTH else read_span(source) for source in sources]
+
+
+def prose_of(paragraph: Paragraph, readings: Sequence[Reading]) -> str:
+    """The paragraph's words, those inside maths too. A lone letter stays, since it may be part of a term: α粒子."""
+    text, done, pieces = paragraph.text, 0, []
+    for (start, end, origin), reading in zip(paragraph.formulas, readings, strict=True):
+        if origin == "prose" and text[start - 1 : start] != "$":
+            continue
+        pieces.append(text[done:start].rstrip("$"))
+        inside = [(at, text[start + at : start + until]) for at, until in reading.words]
+        inside += [(s.start, f" {s.tree.name} " if s.tree.op == "var" else "|") for s in reading.statements]
+        pieces += [piece for _, piece in sorted(inside)]
+        done = end + text.startswith("$", end) + text.startswith("$$", end)
+    pieces.append(text[done:])
+    return "".join(pieces)
+
+
+class _Analyser:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.batch = Batch()
+        self.statements: list[Statement] = []
+        self._hashes: dict[str, int] = {}
+
+    def add(self, document: Document, origin: Origin) -> None:
+        batch, first = self.batch, self.batch.rows
+        batch.first_passages.append(len(batch.first_paragraphs))
+        batch.first_paragraphs.append(first)
+        lines: list[str] = []
+        # A document's first row holds its title and what filters look up; its paragraphs follow.
+        vectors = [Counter(self.lexicon.segmenter.cut(document.title))]
+        length, heading = 0, None
+        for position, paragraph in enumerate(document.paragraphs):
+            row = first + 1 + position
+            length += len(paragraph.text)
+            if position and (length > PASSAGE_CHARACTERS or paragraph.heading != heading):
+                batch.first_paragraphs.append(row)
+                length = len(paragraph.text)
+            heading = paragraph.heading
+            readings = read_formulas(paragraph)
+            vectors.append(Counter(self.lexicon.segmenter.cut(prose_of(paragraph, readings))))
+            lines += paragraph_lines(position, paragraph, vectors[-1], self._add_formulas(row, readings))
+            self._report_unparsed(document, origin, paragraph, readings)
+        subject, stage = profile(document, origin.name, set().union(*vectors), self.lexicon)
+        facets = [("subject", subject), ("stage", stage), ("source", origin.name), ("source", origin.source)]
+        facets += [("source", origin.name[:at]) for at, mark in enumerate(origin.name) if mark == "/"]
+        facets += [("metadata", f"{name}={value}") for name, value in document.metadata]
+        vectors[0].update({facet(name, writable(value)) for name, value in facets})
+        self._add_terms(vectors)
+        batch.paragraph_count += len(document.paragraphs)
+        content = "".join(document_lines(document, origin, subject, stage) + lines).encode()
+        figures = [figure for paragraph in document.paragraphs for figure in paragraph.figures if figure.data]
+        batch.documents.append(Analysed(writable(document.id), origin, content, figures))
+
+    def _add_terms(self, vectors: list[Counter[str]]) -> None:
+        batch, terms = self.batch, self.batch.terms
+        for vector in vectors:
+            for term, count in vector.items():
+                batch.term_rows.extend((batch.rows, terms.setdefault(term, len(terms)), count))
+            batch.rows += 1
+
+    def _add_formulas(self, row: int, readings: list[Reading]) -> list[int]:
+        hashes = list({self._hash(statement): None for reading in readings for statement in reading.statements})
+        for number in hashes:
+            self.batch.formula_rows.extend((row, self.batch.formulas[number]))
+        self.batch.span_count += len(readings)
+        return hashes
+
+    def _hash(self, statement: Statement) -> int:
+        key = statement.tree.key
+        if key not in self._hashes:
+            self._hashes[key] = number = number_of(writable(key))
+            self.batch.formulas.setdefault(number, len(self.statements))
+            self.statements.append(statement)
+            self.batch.formula_lines.append(_formula_lines(number, statement))
+        return self._hashes[key]
+
+    def _report_unparsed(
+        self, document: Document, origin: Origin, paragraph: Paragraph, readings: list[Reading]
+    ) -> None:
+        for span, reading in zip(paragraph.formulas, readings, strict=True):
+            if not reading.parsed:
+                place = ", ".join(filter(None, [document.id * (document.id != origin.name), _place(paragraph)]))
+                cause = f"{reading.problem}: {paragraph.text[span.start : span.end][:120]}"
+                self.batch.problems.append((origin.source, Problem("formula", origin.name, place, cause)))
+
+
+def _place(paragraph: Paragraph) -> str:
+    if paragraph.page:
+        return f"page {paragraph.page}"
+    return f"line {paragraph.line}" if paragraph.line else ""
+
+
+_FORMULA_LINES = (
+    f"{{0}} {RDF.type} {GG.Formula} .\n{{0}} {GG.latex} {{1}} .\n"
+    f"{{0}} {GG.sfe_o} {{2}} .\n{{0}} {GG.sfe_c} {{3}} .\n{{0}} {GG.sfe_v} {{4}} .\n"
+)
+
+
+def _formula_lines(number: int, statement: Statement) -> bytes:
+    node = f"<{formula_iri(number)}>"
+    lines = _FORMULA_LINES.format(node, literal(statement.latex), *map(literal, features(statement.tree)))
+    if not statement.parsed:
+        lines += f'{node} {GG.unparsed} "true"^^{XSD.boolean} .\n'
+    return lines.encode()

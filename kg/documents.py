@@ -1,0 +1,142 @@
+"""A document as triples, and back. What is stored is enough to derive everything else again."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import cast
+
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Store
+
+from kg.vocabulary import DCT, GG, RDF, SECTION, XSD, document_iri, formula_iri, term_iri
+from loaders.model import Document, Figure, Paragraph, Role, Span
+
+# Stands for the document's IRI until the writer has settled its id. No literal holds it unescaped.
+UNNAMED = "\0"
+CORRECTIONS = (GG.confirmed_tag, GG.rejected_tag)
+
+_DEFAULT = DefaultGraph()
+_SPAN = re.compile(r"(\d+)-(\d+)(p?)")
+_INTEGER = f"^^{XSD.integer} .\n"
+_FORMULA = f" {GG.has_formula} <"
+# XML cannot carry these in any form, so one of them would break RDF/XML exports and XML results.
+_UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The file that a document came from, and a hash of what was read there."""
+
+    source: str
+    name: str
+    digest: str
+
+
+def writable(text: str) -> str:
+    return _UNWRITABLE.sub(" ", text)
+
+
+def literal(text: str) -> Literal:
+    return Literal(writable(text))
+
+
+def document_lines(document: Document, origin: Origin, subject: str, stage: str) -> list[str]:
+    """N-Triples about the document itself, but for its id. Text is three times faster to make and load than nodes."""
+    facts: list[tuple[NamedNode, object]] = [
+        (RDF.type, GG.Document),
+        (DCT.title, literal(document.title)),
+        (GG.source, f"<{origin.source}>"),
+        (GG.digest, literal(origin.digest)),
+        *((GG.metadata, literal(f"{field.replace('=', ' ')}={value}")) for field, value in document.metadata),
+    ]
+    if subject:
+        facts.append((GG.subject, getattr(SECTION, subject)))
+    if stage:
+        facts.append((GG.stage, getattr(GG, stage)))
+    return [f"<{UNNAMED}> {predicate} {value} .\n" for predicate, value in facts]
+
+
+def paragraph_lines(
+    position: int, paragraph: Paragraph, vector: Mapping[str, int], formulas: Collection[int]
+) -> list[str]:
+    node = f"<{UNNAMED}#p{position}>"
+    texts = (
+        (GG.spans, " ".join([f"{start}-{end}{'p' * (kind == 'prose')}" for start, end, kind in paragraph.formulas])),
+        (GG.heading, paragraph.heading),
+        (GG.role, paragraph.role),
+        (GG.figures, " ".join([figure.name for figure in paragraph.figures])),
+    )
+    numbers = ((GG.line, paragraph.line), (GG.page, paragraph.page))
+    return [
+        f"<{UNNAMED}> {GG.has_paragraph} {node} .\n{node} {RDF.type} {GG.Paragraph} .\n"
+        f'{node} {GG.text} {literal(paragraph.text)} .\n{node} {GG.position} "{position}"{_INTEGER}',
+        *[f"{node} {predicate} {literal(text)} .\n" for predicate, text in texts if text],
+        *[f'{node} {predicate} "{number}"{_INTEGER}' for predicate, number in numbers if number],
+        *[f"{node}{_FORMULA}{formula_iri(number)}> .\n" for number in formulas],
+        *[f'{node} <{term_iri(term)}> "{count}"{_INTEGER}' for term, count in vector.items()],
+    ]
+
+
+def named(lines: bytes, document_id: str) -> bytes:
+    iri = document_iri(document_id)
+    return lines.replace(UNNAMED.encode(), iri.encode()) + f"<{iri}> {GG.id} {Literal(document_id)} .\n".encode()
+
+
+def facts_about(triples: Store, node: NamedNode, predicate: NamedNode | None = None) -> Iterator[Quad]:
+    return triples.quads_for_pattern(node, predicate, None, _DEFAULT)
+
+
+def values(triples: Store, node: NamedNode, predicate: NamedNode) -> list[str]:
+    """The objects, as text or IRIs."""
+    return [cast(Literal, quad.object).value for quad in facts_about(triples, node, predicate)]
+
+
+def value(triples: Store, node: NamedNode, predicate: NamedNode) -> str:
+    return next(iter(values(triples, node, predicate)), "")
+
+
+def pairs(triples: Store, predicate: NamedNode) -> Iterator[tuple[NamedNode, str]]:
+    """Every subject of a predicate, with its object as text or an IRI."""
+    for quad in triples.quads_for_pattern(None, predicate, None, _DEFAULT):
+        if isinstance(quad.subject, NamedNode):
+            yield quad.subject, cast(Literal, quad.object).value
+
+
+def subjects(triples: Store, predicate: NamedNode, target: NamedNode) -> list[NamedNode]:
+    return [cast(NamedNode, quad.subject) for quad in triples.quads_for_pattern(None, predicate, target, _DEFAULT)]
+
+
+def has_document(triples: Store, document_id: str) -> bool:
+    return Quad(NamedNode(document_iri(document_id)), RDF.type, GG.Document) in triples
+
+
+def read_spans(spans: str) -> tuple[Span, ...]:
+    return tuple(Span(int(start), int(end), "prose" if p else "markup") for start, end, p in _SPAN.findall(spans))
+
+
+def read_paragraph(triples: Store, node: NamedNode) -> Paragraph:
+    facts = {quad.predicate: cast(Literal, quad.object).value for quad in facts_about(triples, node)}
+    return Paragraph(
+        text=facts.get(GG.text, ""),
+        formulas=read_spans(facts.get(GG.spans, "")),
+        heading=facts.get(GG.heading, ""),
+        line=int(facts.get(GG.line, 0)),
+        page=int(facts.get(GG.page, 0)),
+        role=cast(Role, facts.get(GG.role, "")),
+        figures=tuple(map(Figure, facts.get(GG.figures, "").split())),
+    )
+
+
+def read_document(triples: Store, document_id: str) -> tuple[Document, Origin]:
+    """A stored document. Its figures are named, without their bytes."""
+    node = NamedNode(document_iri(document_id))
+    paragraphs = sorted(values(triples, node, GG.has_paragraph), key=lambda iri: (len(iri), iri))
+    metadata = [column.partition("=")[::2] for column in sorted(values(triples, node, GG.metadata))]
+    document = Document(
+        document_id,
+        value(triples, node, DCT.title),
+        tuple(read_paragraph(triples, NamedNode(iri)) for iri in paragraphs),
+        tuple(metadata),
+    )
+    source = value(triples, node, GG.source)
+    name = value(triples, NamedNode(source), GG.name) if source else ""
+    return document, Origin(source or "urn:gougu:source:unknown", name, value(triples, node, GG.digest))

@@ -1,0 +1,29 @@
+"""The ontology's formulas as an index, which tells what a formula may mean."""
+
+import json
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from formulas.matching.index import FormulaIndex, Hits, Pattern, write_index
+from formulas.matching.packing import pack
+from formulas.matching.sfe import Level
+from formulas.notation import parse_formula
+
+read_form = lru_cache(maxsize=1 << 14)(parse_formula)
+
+
+def write_forms(folder: Path, forms: list[str]) -> None:
+    folder.mkdir(exist_ok=True)
+    write_index(folder, [(pack([read_form(form) for form in forms]), np.ones(len(forms), dtype=np.bool_))])
+    (folder / "latex.json").write_text(json.dumps(forms))
+
+
+class Forms:
+    def __init__(self, folder: Path) -> None:
+        self.latex: list[str] = json.loads((folder / "latex.json").read_bytes())
+        self._index = FormulaIndex(folder)
+
+    def matches(self, pattern: Pattern) -> Hits:
+        return self._index.matches(pattern, Level.RENAMED)

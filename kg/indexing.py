@@ -1,0 +1,238 @@
+"""Brings the store in line with files: reads what changed, settles ids, and reports what could not be read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+from pathlib import Path
+
+from pyoxigraph import NamedNode
+
+from formulas.errors import GouguError
+from kg.analysis import Analysed, Batch, Job
+from kg.corpus import Corpus
+from kg.documents import Origin, has_document, subjects, value
+from kg.executor import Workers, analyse_all
+from kg.store import Store
+from kg.upkeep import editing
+from kg.vocabulary import GG, digest, document_iri, source_iri
+from loaders.files import Source, find_files
+from loaders.model import Problem
+from loaders.piece import Record
+from loaders.reading import Options, open_source
+
+
+@dataclass
+class Report:
+    files: int = 0
+    unchanged_files: int = 0
+    # What this run added or replaced.
+    documents: int = 0
+    paragraphs: int = 0
+    formulas: int = 0
+    removed: int = 0
+    total_documents: int = 0
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def skipped(self) -> int:
+        return sum(problem.kind in ("file", "record") for problem in self.problems)
+
+    @property
+    def unread_formulas(self) -> int:
+        return sum(problem.kind == "formula" for problem in self.problems)
+
+
+def index_paths(
+    store: Store,
+    paths: Sequence[Path],
+    options: Options | None = None,
+    *,
+    prune: bool = False,
+    workers: Workers | None = None,
+    progress: Callable[[Report], None] = lambda report: None,
+) -> Report:
+    """Adds or updates files and folders, creating the store if need be, and publishes the result as one generation."""
+    workers = workers or Workers()
+    with editing(store, create=True, workers=workers) as draft:
+        run = _Run(Corpus(draft, workers), options or Options())
+        if prune:
+            run.prune(paths)
+        found = find_files([path for path in paths if not prune or path.exists() or not run.was_pruned(path)])
+        for batch in analyse_all(run.jobs(found), run.corpus.lexicon, workers):
+            run.add(batch)
+            progress(run.report)
+        run.finish()
+    return run.report
+
+
+def remove_documents(store: Store, ids: Sequence[str]) -> None:
+    with editing(store) as draft:
+        if unknown := [document_id for document_id in ids if not has_document(draft.triples, document_id)]:
+            raise GouguError(f"no document has the id {', '.join(unknown)}; nothing was removed")
+        sources = {value(draft.triples, NamedNode(document_iri(document_id)), GG.source) for document_id in ids}
+        for path, record in draft.sources.items():
+            if source_iri(path) in sources:
+                record["stamp"] = ""  # so that indexing the file again brings the document back
+        corpus = Corpus(draft, Workers())
+        corpus.remove(set(ids))
+        corpus.finish()
+
+
+def _stamp(files: Iterable[str], options: Options) -> str:
+    """Changes whenever one of the files may have. Whether its content did is settled by digests."""
+
+    def state(path: str) -> str:
+        try:
+            status = Path(path).stat()
+        except (OSError, ValueError):
+            return ""
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+    return digest(repr(options), *map(state, files))
+
+
+class _Run:
+    def __init__(self, corpus: Corpus, options: Options) -> None:
+        self.corpus = corpus
+        self.options = options
+        self.triples = corpus.draft.triples
+        self.records = corpus.draft.sources
+        self.report = Report()
+        self._paths = {source_iri(path): path for path in self.records}
+        # For each changed source, the ids that it had and has not yet shown again.
+        self._stale: dict[str, set[str]] = {}
+        self._lost: set[str] = set()
+        self._added: set[str] = set()
+        self._unreadable: set[str] = set()
+        self._moves: Counter[tuple[str, str]] = Counter()
+        self._clashes: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+
+    def prune(self, paths: Sequence[Path]) -> None:
+        roots = [path.resolve() for path in paths]
+        for source, path in self._paths.items():
+            if not Path(path).exists() and any(map(Path(path).is_relative_to, roots)):
+                self._lost.add(source)
+                self._stale[source] = set(self._stored(source))
+                del self.records[path]
+
+    def was_pruned(self, path: Path) -> bool:
+        return any(Path(self._paths[source]).is_relative_to(path.resolve()) for source in self._lost)
+
+    def jobs(self, found: Iterable[Source | Problem]) -> Iterator[Job]:
+        seen = set()
+        own_files = f"{self.corpus.draft.store.generations.resolve()}/", str(self.corpus.draft.store.pointer.resolve())
+        for source in found:
+            if isinstance(source, Problem):
+                self.report.problems.append(source)
+            elif (path := str(source.path)) not in seen and not path.startswith(own_files):
+                seen.add(path)
+                self.report.files += 1
+                record = self.records.get(path)
+                if record and record["stamp"] == _stamp([path, *record["needs"]], self.options):
+                    self.report.unchanged_files += 1
+                else:
+                    # A file keeps its name, and so its id, whichever of its folders is indexed.
+                    yield from self._changed_pieces(replace(source, name=record["name"]) if record else source)
+
+    def _changed_pieces(self, source: Source) -> Iterator[Job]:
+        path = str(source.path)
+        iri = source_iri(path)
+        self._paths[iri] = path
+        stored = self._stored(iri)
+        stale = self._stale[iri] = set(stored)
+        known = defaultdict(set)
+        for document_id, content in stored.items():
+            known[content].add(document_id)
+        before = _stamp([path], self.options)
+        record = self.records[path] = {"name": source.name, "needs": [], "stamp": before}
+        repeats: Counter[str] = Counter()
+        needs: set[str] = set()
+        for piece in open_source(source, self.options):
+            if isinstance(piece, Problem):
+                self._note(iri, piece)
+                continue
+            needs.update(map(str, piece.files))
+            own = piece.digest
+            repeats[own] += 1
+            content = digest(
+                own, str(piece.content.line if isinstance(piece.content, Record) else 0), str(repeats[own])
+            )
+            if content in known and known[content] <= stale:
+                stale -= known[content]
+            else:
+                yield Origin(iri, source.name, content), piece
+        if record["stamp"] == before == _stamp([path], self.options):
+            record["needs"] = sorted(needs)
+            record["stamp"] = _stamp([path, *record["needs"]], self.options)
+
+    def _stored(self, source: str) -> dict[str, str]:
+        documents = subjects(self.triples, GG.source, NamedNode(source))
+        return {value(self.triples, node, GG.id): value(self.triples, node, GG.digest) for node in documents}
+
+    def _note(self, source: str, problem: Problem) -> None:
+        self.report.problems.append(problem)
+        if problem.kind in ("file", "record"):
+            # Read it again next time, so that the import is not reported as clean.
+            self.records[self._paths[source]]["stamp"] = ""
+        if problem.kind == "file":
+            # What the file held before is better than nothing.
+            self._unreadable.add(source)
+
+    def add(self, batch: Batch) -> None:
+        for source, problem in batch.problems:
+            self._note(source, problem)
+        replaced: list[str] = []
+        ids = [self._settle_id(document, replaced) for document in batch.documents]
+        self.report.documents += len(ids)
+        self.report.paragraphs += batch.paragraph_count
+        self.report.formulas += batch.span_count
+        self.corpus.remove(replaced, for_good=False)
+        self.corpus.add(batch, ids)
+
+    def _settle_id(self, document: Analysed, replaced: list[str]) -> str:
+        """The document's own id if it is free or its earlier version has it; else one qualified by its file."""
+        name = document.origin.name
+        qualified = document.id if document.id == name else f"{name}#{document.id}"
+        for candidate in chain([document.id, qualified], (f"{qualified}~{number}" for number in count(2))):
+            if candidate in self._added:
+                continue
+            if has_document(self.triples, candidate):
+                if not self._take_over(candidate, document.origin):
+                    continue
+                replaced.append(candidate)
+            elif qualified in self._stale[document.origin.source] and candidate != qualified:
+                continue  # it was renamed before, and ids stay stable
+            break
+        self._added.add(candidate)
+        if candidate != document.id:
+            self._clashes[name].append((document.id, candidate))
+        return candidate
+
+    def _take_over(self, document_id: str, origin: Origin) -> bool:
+        """Whether the stored document is an earlier version of this one, from the same file or where it used to be."""
+        node = NamedNode(document_iri(document_id))
+        source = value(self.triples, node, GG.source)
+        if document_id in self._stale.get(source, ()) and (source == origin.source or source in self._lost):
+            self._stale[source].remove(document_id)
+            return True
+        if source in self._paths and Path(self._paths[source]).exists():
+            return False
+        old_name = value(self.triples, NamedNode(source), GG.name)
+        if Path(old_name).name != Path(origin.name).name and value(self.triples, node, GG.digest) != origin.digest:
+            return False
+        self._moves[origin.name, old_name] += 1
+        return True
+
+    def finish(self) -> None:
+        gone = [old for source, ids in self._stale.items() if source not in self._unreadable for old in ids]
+        self.corpus.remove(gone)
+        self.corpus.finish()
+        self.report.removed = len(gone)
+        self.report.total_documents = self.corpus.draft.manifest.documents
+        for name, renamed in self._clashes.items():
+            cause = "{} id(s) were already in use; both documents are kept, for example {!r} as {!r}"
+            self.report.problems.append(Problem("note", name, "", cause.format(len(renamed), *renamed[0])))
+        for (name, old_name), number in self._moves.items():
+            cause = f"replaced {number} document(s) of {old_name}, which is no longer where it was indexed"
+            self.report.problems.append(Problem("note", name, "", cause))

@@ -1,0 +1,62 @@
+"""The loops over a segment's term rows."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float64]
+
+
+@njit(cache=True, nogil=True)
+def count_passages(starts: Ints, ends: Ints, paragraphs: Ints, passage_of: Ints, live: NDArray[np.bool_]) -> Ints:
+    """How many live passages hold each term."""
+    counts = np.zeros(len(starts), dtype=np.int32)
+    for term in range(len(starts)):
+        last = -1
+        for row in range(starts[term], ends[term]):
+            passage = passage_of[paragraphs[row]]
+            counts[term] += passage != last and live[passage]
+            last = passage
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def add_bm25(
+    scores: Floats,
+    starts: Ints,
+    ends: Ints,
+    weights: Floats,
+    paragraphs: Ints,
+    counts: NDArray[np.uint8],
+    passage_of: Ints,
+    halves: Floats,
+    inside: float,
+) -> None:
+    """Adds weight · tf / (tf + half) for each term and passage. `inside` is what a term in a longer one counts."""
+    for term in range(len(starts)):
+        row, end = starts[term], ends[term]
+        while row < end:
+            passage = passage_of[paragraphs[row]]
+            frequency = 0.0
+            while row < end and passage_of[paragraphs[row]] == passage:
+                frequency += counts[row, 0] + inside * counts[row, 1]
+                row += 1
+            scores[passage] += weights[term] * frequency / (frequency + halves[passage])
+
+
+@njit(cache=True, nogil=True)
+def find_terms(starts: Ints, ends: Ints, paragraphs: Ints, wanted: Ints) -> NDArray[np.bool_]:
+    """Whether each wanted paragraph holds each term."""
+    found = np.zeros((len(wanted), len(starts)), dtype=np.bool_)
+    for term in range(len(starts)):
+        for at in range(len(wanted)):
+            low, high = starts[term], ends[term]
+            while low < high:
+                middle = (low + high) >> 1
+                if paragraphs[middle] < wanted[at]:
+                    low = middle + 1
+                else:
+                    high = middle
+            found[at, term] = low < ends[term] and paragraphs[low] == wanted[at]
+    return found
