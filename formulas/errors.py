@@ -1,5 +1,10 @@
 """The errors that separate a user's mistakes from bugs."""
 
+import unicodedata
+
+# How many characters of a long source are shown on each side of the spot.
+_EXCERPT = 36
+
 
 class GouguError(Exception):
     """Bad input or a refused request. The message names the cause and a way forward."""
@@ -15,4 +20,17 @@ class FormulaError(GouguError):
         self.position = position
 
     def __str__(self) -> str:
-        return f"{self.problem}\n    {self.source}\n    {' ' * self.position}^"
+        first, last = max(0, self.position - _EXCERPT), self.position + _EXCERPT
+        before = "…" * (first > 0) + _one_line(self.source[first : self.position])
+        after = _one_line(self.source[self.position : last]) + "…" * (last < len(self.source))
+        return f"{self.problem}\n    {before}{after}\n    {' ' * sum(map(_columns, before))}^"
+
+
+def _one_line(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _columns(character: str) -> int:
+    if unicodedata.combining(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

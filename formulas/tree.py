@@ -23,13 +23,18 @@ Inner nodes have an `op` and children. The ones that matching must know:
     apply        apply(f, x, …), where f is a variable
     tokens       the flat tokens of a formula that could not be parsed
 
-Any other op is ordered and matches only itself, unless it is listed in UNORDERED or FLAT.
+    list         several statements, or several parts of one row of `cases`
+    cases        a system of equations or the rows of a piecewise definition, unordered
+    reaction     reaction(reactants, products), over `species`, `ion` and `nuclide` whose elements are `const` leaves
+
+docs/notation.md lists the rest. Any other op is ordered and matches only itself, unless it is in UNORDERED or FLAT.
 """
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 UNORDERED = frozenset({"add", "mul", "eq", "ne", "approx", "equiv", "chain", "and", "or", "union", "intersect", "set"})
+UNORDERED |= {"cases", "iff", "perp", "parallel", "notparallel", "notequiv", "cong", "sim", "simeq"}
 FLAT = frozenset({"add", "mul", "eq", "and", "or", "union", "intersect"})
 SYMBOL_OPS = frozenset({"sub", "accent", "prime", "seg"})
 

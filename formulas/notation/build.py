@@ -1,0 +1,131 @@
+"""The canonical form of products, quotients, roots and relations."""
+
+from collections.abc import Sequence
+
+from formulas.notation.symbols import CONVERSES, NUMBER_SETS
+from formulas.tree import Node, branch, leaf
+
+BLANK = "□"
+MINUS_ONE = "neg(num:1)"
+_OUTER_SIGNS = ("neg", "pm", "mp")
+
+
+def wrap(op: str, child: Node, start: int, end: int, name: str = "") -> Node:
+    return Node(op, name, (child,), start, end)
+
+
+def product(factors: Sequence[Node], start: int, end: int) -> Node:
+    """A flat product with its signs outside. Matrices keep their order."""
+    if len(factors) == 1:
+        return factors[0]
+    signs = []
+    bare = []
+    matrices = 0
+    for factor in factors:
+        while factor.op in _OUTER_SIGNS:
+            signs.append(factor.op)
+            factor = factor.children[0]
+        matrices += factor.op == "matrix"
+        bare.append(factor)
+    node = branch("matmul" if matrices > 1 else "mul", bare, start, end)
+    for sign in sorted(signs):
+        node = wrap(sign, node, start, end)
+    return node
+
+
+def inverse(node: Node) -> Node:
+    """One over `node`. Each factor is inverted alone, so a/(bc) is a/b/c."""
+    start, end = node.start, node.end
+    if node.op in _OUTER_SIGNS:
+        return wrap(node.op, inverse(node.children[0]), start, end)
+    if node.op == "mul":
+        return branch("mul", [inverse(factor) for factor in node.children], start, end)
+    return Node("pow", "", (node, wrap("neg", leaf("num", "1", start, end), start, end)), start, end)
+
+
+def quotient(top: Node, bottom: Node, start: int, end: int) -> Node:
+    if top.op in _OUTER_SIGNS:
+        return wrap(top.op, quotient(top.children[0], bottom, start, end), start, end)
+    if top.key == "num:1":
+        return placed(inverse(bottom), start, end)
+    return product((top, inverse(bottom)), start, end)
+
+
+def power(base: Node, exponent: Node, start: int, end: int) -> Node:
+    if exponent.key == MINUS_ONE and base.op == "mul":
+        return placed(inverse(base), start, end)
+    if base.key == "var:e" and exponent.op != "num":
+        base = leaf("const", "e", base.start, base.end)
+    return Node("pow", "", (base, exponent), start, end)
+
+
+def placed(node: Node, start: int, end: int) -> Node:
+    """Widen a node that nothing else holds yet to cover its brackets."""
+    node.start, node.end = start, end
+    return node
+
+
+def is_vector(node: Node) -> bool:
+    if node.op in ("accent", "const"):
+        return node.name in ("vec", "∇") or any(map(is_vector, node.children))
+    if node.op in ("sub", "prime", "neg", "diff", "partial"):
+        return is_vector(node.children[0])
+    return node.op == "cross" or (node.op in ("add", "mul") and any(map(is_vector, node.children)))
+
+
+def relation(op: str, left: Node, right: Node, label: Node | None = None) -> Node:
+    start, end = left.start, right.end
+    if op in CONVERSES:
+        op, left, right = CONVERSES[op], right, left
+    if op in ("in", "notin"):
+        right = _number_set(right)
+    node = branch(op, (left, right), start, end)
+    return Node(op, "", (*node.children, label), start, end) if label else node
+
+
+def _number_set(node: Node) -> Node:
+    """After ∈, plain R, N* and Z₊ are the number sets."""
+    if node.op == "var" and node.name in "RNZ":
+        return leaf("const", NUMBER_SETS[node.name], node.start, node.end)
+    if node.op in ("pow", "sub") and node.children[1].op == "const":
+        return Node(node.op, "", (_number_set(node.children[0]), node.children[1]), node.start, node.end)
+    return node
+
+
+def chain(sides: Sequence[Node], links: Sequence[tuple[str, Node | None]]) -> Node:
+    """The relations that a₀ R₁ a₁ R₂ a₂ … states. A run of equals signs is one equation."""
+    stated: list[Node] = []
+    first = 0
+    for index, (op, label) in enumerate(links):
+        if op != "eq":
+            stated.append(relation(op, sides[index], sides[index + 1], label))
+        elif index + 1 < len(links) and links[index + 1][0] == "eq":
+            continue
+        else:
+            stated.append(branch("eq", sides[first : index + 2], sides[first].start, sides[index + 1].end))
+        first = index + 1
+    return stated[0] if len(stated) == 1 else branch("chain", stated, sides[0].start, sides[-1].end)
+
+
+def accented(kind: str, base: Node, start: int, end: int) -> Node:
+    """An accent goes on the letter, under its index, however far the writer drew it."""
+    if base.op in ("sub", "prime") and base.children[0].op in ("var", "sub"):
+        return Node(base.op, "", (accented(kind, base.children[0], start, end), *base.children[1:]), start, end)
+    if (
+        base.name == BLANK
+        or (kind == "bar" and base.op == "seg")
+        or (base.op == "accent" and base.name == kind == "vec")
+    ):
+        return placed(base, start, end)
+    return wrap("accent", base, start, end, kind)
+
+
+def indexed(base: Node, index: Node, end: int) -> Node:
+    """v′₀ and v₀′ are one symbol."""
+    if base.op == "prime":
+        return wrap("prime", indexed(base.children[0], index, end), base.start, end)
+    return Node("sub", "", (base, index), base.start, end)
+
+
+def listed(op: str, items: Sequence[Node]) -> Node:
+    return items[0] if len(items) == 1 else branch(op, items, items[0].start, items[-1].end)

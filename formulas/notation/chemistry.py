@@ -1,0 +1,353 @@
+r"""Substances and reactions, in \ce or written as plain maths.
+
+Outside \ce, letters are read as elements only on evidence, since F₁+F₂, PF₂ and W=Pt could all be spelled from them.
+States, ↑, ↓, conditions and the kind of arrow are left out, so all writings of a reaction give one tree.
+"""
+
+from formulas.notation import build
+from formulas.notation.cursor import Cursor
+from formulas.notation.letters import CAPITALS
+from formulas.notation.tokens import Token
+from formulas.tree import Node, branch, leaf
+
+ELEMENTS = frozenset(
+    """H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb
+    Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au Hg
+    Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr Rf Db Sg Bh Hs Mt Ds Rg Cn Nh Fl Mc Lv Ts Og
+    """.split()  # noqa: SIM905
+)
+# Symbols that are seldom a product of two variables.
+_TELLING = frozenset({"Na", "Cl", "Fe", "Cu", "Zn", "Al", "Ag", "Si", "Li", "He", "Hg", "Au", "Ni", "Ne"})
+_TELLING_IN_COMPOUNDS = _TELLING | {"Mg", "Ca", "Ba", "Mn", "Br", "Pb", "Cr", "Se", "Ti", "Sn", "Co"}
+_WITHOUT_COUNTS = frozenset({"KOH", "HCN", "KSCN", "HCHO", "HCOOH"})
+_UPRIGHT_ALONE = frozenset({"H2", "O2", "N2", "O3", "I2"})
+_STATES = frozenset({"s", "l", "g", "aq"})
+_ARROWS = frozenset({"eq", "to", "equilibrium", "iff", "both", "implies"})
+_BONDS = {"neg": "-", "eq": "=", "equiv": "≡", "#": "≡"}
+_MAX_NESTING = 4
+
+
+class _NotChemistryError(Exception):
+    pass
+
+
+def read_chemistry(cursor: Cursor, within_maths: bool = False) -> Node | None:
+    """Read a substance or reaction that fills the statement or brackets at the cursor, or a \\ce within maths."""
+    tokens, at = cursor.tokens, cursor.at
+    first = tokens[at]
+    lead = tokens[at + 1] if first.kind == "number" or first.value == "[" else first
+    if lead.value not in CAPITALS and first.font != "chemical" and lead.kind not in ("sub", "sup"):
+        return None
+    reader = _Reader(tokens, at)
+    try:
+        node = reader.substance() if within_maths else reader.reaction()
+    except _NotChemistryError:
+        return None
+    if not (within_maths or (reader.is_evident and tokens[reader.at].kind in ("end", "close"))):
+        return None
+    cursor.at = reader.at
+    return node
+
+
+class _Reader:
+    def __init__(self, tokens: list[Token], at: int) -> None:
+        self.tokens = tokens
+        self.at = at
+        self.is_marked = self.is_evident = tokens[at].font == "chemical"
+
+    def _take(self, *values: str) -> bool:
+        found = self.tokens[self.at].value in values
+        self.at += found
+        return found
+
+    def _made(self, op: str, children: list[Node], start: int) -> Node:
+        return branch(op, children, start, self.tokens[self.at - 1].end)
+
+    def reaction(self) -> Node:
+        sides = [self._side()]
+        arrows = []
+        while arrow := self._arrow():
+            arrows.append(arrow)
+            sides.append(self._side())
+        if len(sides) == 1:
+            return sides[0]
+        elements = [{n.name for n in side.walk() if n.op == "const" and n.name in ELEMENTS} for side in sides]
+        is_balanced = elements[0] == elements[1] and len(elements[0]) > 1
+        if is_balanced and any(side.op == "add" for side in sides) and "atoms(" in sides[0].key + sides[1].key:
+            self.is_evident |= not elements[0].isdisjoint("OH") and sides[0].key != sides[1].key
+        elif set(arrows) == {"eq"} and not (self.is_marked or is_balanced or "nuclide(" in sides[0].key):
+            raise _NotChemistryError
+        self._skip_heat()
+        return self._made("reaction", sides, sides[0].start)
+
+    def _skip_heat(self) -> None:
+        """Pass over ΔH=… after a thermochemical equation."""
+        if [token.value for token in self.tokens[self.at : self.at + 3]] == ["Δ", "H", "eq"]:
+            while self.tokens[self.at].kind not in ("end", "close"):
+                self._skip()
+
+    def _skip(self) -> None:
+        if self.tokens[self.at].kind == "end":
+            raise _NotChemistryError
+        self.at += self.tokens[self.at].size + 1
+
+    def _arrow(self) -> str:
+        tokens = self.tokens
+        token = tokens[self.at]
+        if token.kind == "stack":
+            first = self.at = self.at + 1
+            self._skip()
+            self._skip()
+            if not any(t.value in _ARROWS for t in tokens[first : self.at]):
+                raise _NotChemistryError
+            return "to"
+        if token.value not in _ARROWS:
+            return ""
+        self.at += 1
+        while self._take("eq"):
+            pass
+        while tokens[self.at].kind in ("sub", "sup") and tokens[self.at + 1].size and not self._at_nuclide():
+            self.at += 1
+            self._skip()
+        while self._at_condition(token):
+            self._skip()
+        if token.kind == "arrow":
+            self._skip()
+        self._take("eq")
+        return token.value if token.kind == "relation" else "to"
+
+    def _at_nuclide(self) -> bool:
+        return self.tokens[self.at + 2].kind == "number" or self.tokens[self.at + 2].value == "neg"
+
+    def _at_condition(self, arrow: Token) -> bool:
+        token = self.tokens[self.at]
+        if token.kind != "open":
+            return token.kind == "words" or token.value in ("Δ", "triangle")
+        if token.value == "[" and (
+            arrow.kind == "arrow" or (self.is_marked and token.start == self.tokens[self.at - 1].end)
+        ):
+            return True
+        return token.value in "([" and (
+            self.tokens[self.at + 1].kind == "words" or self.tokens[self.at + 1].value in ("Δ", "triangle")
+        )
+
+    def _side(self) -> Node:
+        terms = [self._term()]
+        while (sign := self.tokens[self.at]).value in ("+", "neg"):
+            self.at += 1
+            term = self._term()
+            terms.append(term if sign.value == "+" else self._made("neg", [term], sign.start))
+        return build.listed("add", terms)
+
+    def _term(self) -> Node:
+        first = self.tokens[self.at]
+        amount = self._amount()
+        substance = self.substance()
+        return build.product((amount, substance), first.start, substance.end) if amount else substance
+
+    def _amount(self) -> Node | None:
+        ahead = self.tokens[self.at : self.at + 7]
+        kinds = [token.kind for token in ahead]
+        if kinds == ["frac", "open", "number", "close", "open", "number", "close"]:
+            top, bottom, count = ahead[2], ahead[5], 7
+        elif kinds[:3] == ["number", "product", "number"] and ahead[1].value == "slash":
+            top, bottom, count = ahead[0], ahead[2], 3
+        elif kinds[0] == "number" or (
+            ahead[0].value in ("n", "x", "m") and ahead[1].value in CAPITALS and self.is_marked
+        ):
+            self.at += 1
+            return _count(ahead[0])
+        else:
+            return None
+        self.at += count
+        return build.quotient(_count(top), _count(bottom), ahead[0].start, ahead[count - 1].end)
+
+    def substance(self) -> Node:
+        first = self.tokens[self.at]
+        if first.kind in ("sub", "sup"):
+            return self._nuclide()
+        if first.value in ("e", "γ", "ν"):
+            self.at += 1
+            parts = [leaf("const", first.value, first.start, first.end)]
+        else:
+            parts = self._parts(0)
+        node = self._made("species", parts, first.start)
+        self.is_evident |= _is_telling(parts, first.font)
+        if charge := self._charge():
+            self.is_evident |= (
+                len(charge.name) > 1 or len(parts) > 1 or parts[0].name in _TELLING_IN_COMPOUNDS | {"H", "K"}
+            )
+            node = self._made("ion", [node, charge], first.start)
+        elif first.value == "e":
+            raise _NotChemistryError
+        self._skip_state()
+        return node
+
+    def _nuclide(self) -> Node:
+        start = self.tokens[self.at].start
+        numbers = {}
+        while (kind := self.tokens[self.at].kind) in ("sub", "sup") and kind not in numbers:
+            self.at += 1
+            first = self.at
+            self._skip()
+            text = "".join(t.value for t in self.tokens[first : self.at]).strip("{}").replace("neg", "-").lstrip("+")
+            if not text.lstrip("-").isdecimal():
+                raise _NotChemistryError
+            numbers[kind] = leaf("num", text, self.tokens[first].start, self.tokens[self.at - 1].end)
+        token = self.tokens[self.at]
+        if token.value in ("n", "e", "p", "X", "D", "T") and token.kind == "letter" and not self._has_second_letter():
+            self.at += 1
+            element = leaf("const", token.value, token.start, token.end)
+        else:
+            element = self._element()
+        if "sup" not in numbers:
+            raise _NotChemistryError
+        self.is_evident = True
+        return self._made("nuclide", [element, *(numbers[kind] for kind in ("sup", "sub") if kind in numbers)], start)
+
+    def _has_second_letter(self) -> bool:
+        first, second = self.tokens[self.at : self.at + 2]
+        return second.kind == "letter" and first.value + second.value in ELEMENTS
+
+    def _element(self) -> Node:
+        first = self.tokens[self.at]
+        if first.kind != "letter":
+            raise _NotChemistryError
+        length = 1 + self._has_second_letter()
+        name = "".join(token.value for token in self.tokens[self.at : self.at + length])
+        if name not in ELEMENTS and not (self.is_marked and name in CAPITALS):
+            raise _NotChemistryError
+        self.at += length
+        return leaf("const", name, first.start, self.tokens[self.at - 1].end)
+
+    def _parts(self, nesting: int) -> list[Node]:
+        parts: list[Node] = []
+        tokens = self.tokens
+        while True:
+            token = tokens[self.at]
+            if token.value in CAPITALS:
+                parts.append(self._counted(self._element()))
+            elif (
+                token.kind == "open"
+                and token.value in "(["
+                and tokens[self.at + 1].value in CAPITALS
+                and nesting < _MAX_NESTING
+            ):
+                self.at += 1
+                inner = self._parts(nesting + 1)
+                if not self._take(")", "]"):
+                    raise _NotChemistryError
+                parts.append(self._counted(self._made("species", inner, token.start)))
+            elif parts and token.value in ("cdot", "ast", ".") and nesting < _MAX_NESTING:
+                self.at += 1
+                amount = self._amount() or leaf("num", "1", token.start, token.end)
+                parts.append(self._made("adduct", [amount, *self._parts(nesting + 1)], token.start))
+            elif parts and self._at_bond():
+                self.at += 1
+                parts.append(leaf("const", _BONDS[token.value], token.start, token.end))
+            elif parts:
+                return parts
+            else:
+                raise _NotChemistryError
+
+    def _at_bond(self) -> bool:
+        r"""In \ce a bond touches both atoms. An equals sign is one only between carbon and C or O."""
+        before, bond = self.tokens[self.at - 1 : self.at + 1]
+        if bond.value not in _BONDS:
+            return False
+        after = self.tokens[self.at + 1]
+        if bond.value == "eq":
+            behind = "".join(
+                token.value for token in self.tokens[max(0, self.at - 7) : self.at] if token.kind == "letter"
+            )
+            return behind.endswith("CH") and [t.value for t in self.tokens[self.at + 1 : self.at + 3]] == ["C", "H"]
+        touches = before.end == bond.start and bond.end == after.start
+        return after.value in CAPITALS and touches and (self.is_marked or after.value in "CO")
+
+    def _counted(self, part: Node) -> Node:
+        tokens = self.tokens
+        token = tokens[self.at]
+        if token.kind == "sub":
+            braced = tokens[self.at + 1].size == 2
+            token = tokens[self.at + 1 + braced]
+            if token.kind != "number" and not (token.value in ("n", "x", "m", "y") and self.is_marked):
+                raise _NotChemistryError
+            self.at += 2 + 2 * braced
+        elif token.kind == "number" and token.start == tokens[self.at - 1].end:
+            if part.name[1:] and tokens[self.at - 2].start == part.start and self._is_lone_ion(part):
+                return part
+            self.at += 1
+        else:
+            return part
+        if token.value in ("0", "1") and not self.is_marked:
+            raise _NotChemistryError
+        return self._made("atoms", [part, _count(token)], part.start)
+
+    def _is_lone_ion(self, element: Node) -> bool:
+        """Fe3+ is a charge of three, where NH4+ is four atoms."""
+        before = self.tokens[self.at - 3]
+        return before.kind != "letter" and element.name not in ("Cl", "Br") and self._is_charge_sign(self.at + 1)
+
+    def _is_charge_sign(self, at: int) -> bool:
+        """A plus or minus that touches its substance and leads to no other."""
+        if self.tokens[at].value not in ("+", "neg") or self.tokens[at].start != self.tokens[at - 1].end:
+            return False
+        after = self.tokens[at + 1]
+        if after.kind in ("end", "close", "sign", "relation", "arrow", "connective", "stack"):
+            return True
+        return self._at_state(at + 1) or (self.is_marked and after.font != "chemical")
+
+    def _charge(self) -> Node | None:
+        tokens = self.tokens
+        first = self.at
+        if tokens[first].kind == "sup" and not (self.is_marked and tokens[first].start > tokens[first - 1].end):
+            self.at += 1
+            self.at += tokens[self.at].kind == "number"
+            self._skip()
+        elif self._is_charge_sign(first + (tokens[first].kind == "number")):
+            self.at += 1 + (tokens[first].kind == "number")
+        else:
+            return None
+        text = "".join(token.value for token in tokens[first : self.at]).strip("^{}").replace("neg", "-")
+        if text[-1:] not in ("+", "-") or not (text[:-1].isdecimal() or len(text) == 1):
+            raise _NotChemistryError
+        return leaf(
+            "const", text.removeprefix("1") if len(text) == 2 else text, tokens[first].start, tokens[self.at - 1].end
+        )
+
+    def _at_state(self, at: int) -> bool:
+        opener = self.tokens[at]
+        inner = self.tokens[at + 1 : at + opener.size]
+        return (
+            opener.value == "("
+            and bool(inner)
+            and (inner[0].kind == "words" or "".join(t.value for t in inner) in _STATES)
+        )
+
+    def _skip_state(self) -> None:
+        while True:
+            token = self.tokens[self.at]
+            is_mhchem_arrow = (
+                self.is_marked and token.value in ("v", "^") and token.start > self.tokens[self.at - 1].end
+            )
+            if not (token.value in ("↑", "↓") or is_mhchem_arrow or self._at_state(self.at)):
+                return
+            self._skip()
+
+
+def _count(token: Token) -> Node:
+    return leaf("num" if token.kind == "number" else "var", token.value, token.start, token.end)
+
+
+def _is_telling(parts: list[Node], font: str) -> bool:
+    """Whether a substance is unlikely to be a product of variables or a run of points."""
+    leaves = [node.name for part in parts for node in part.walk() if not node.children]
+    elements = [name for name in leaves if name in ELEMENTS]
+    text = "".join(leaves)
+    if len(elements) < 2:
+        upright = font in ("upright", "text")
+        return not _TELLING.isdisjoint(elements) or (upright and (text in _UPRIGHT_ALONE or text in ("Ca", "Br2")))
+    if not _TELLING_IN_COMPOUNDS.isdisjoint(elements) or text in _WITHOUT_COUNTS:
+        return True
+    counted = [part.children[0].name for part in parts if part.op == "atoms"]
+    return "H" in counted or ("O" in counted and elements[0] != "O" and text not in ("BO2", "PO2"))

@@ -1,0 +1,237 @@
+"""The two ways in: strict for queries, forgiving for documents. Both cut and parse the text in the same way."""
+
+import re
+from typing import NamedTuple
+
+from formulas.errors import FormulaError
+from formulas.notation import build
+from formulas.notation.brackets import pair_brackets
+from formulas.notation.cursor import MAX_LENGTH
+from formulas.notation.layouts import restore_rows
+from formulas.notation.mathml import is_mathml, mathml_to_latex
+from formulas.notation.parser import parse_statement
+from formulas.notation.printer import write
+from formulas.notation.statements import OPERATORS, Splitter
+from formulas.notation.tokens import Token, tokenize
+from formulas.tree import Node, branch, leaf
+
+_TRIVIAL = re.compile(r"[A-Za-z]|[0-9]+(?:\.[0-9]+)?")
+_ROW_MARKS = re.compile(r"\\\\|(?<!\\)&(?![#\w]+;)")
+_LINKS = ("relation", "connective", "arrow")
+_TOO_LONG = f"this formula is longer than {MAX_LENGTH:,} characters; split it into parts"
+# MathML spends about ten characters on each symbol.
+_MAX_MATHML = 10 * MAX_LENGTH
+
+
+class Statement(NamedTuple):
+    """One formula. When `parsed`, `latex` alone reads as `tree`. Offsets are in the span's source."""
+
+    tree: Node
+    latex: str
+    start: int
+    end: int
+    parsed: bool
+
+
+class Reading(NamedTuple):
+    """A maths span: its formulas, the ranges that are prose, and the first problem if it was not wholly `parsed`."""
+
+    statements: tuple[Statement, ...]
+    words: tuple[tuple[int, int], ...]
+    parsed: bool
+    problem: str
+
+
+def parse_formula(source: str) -> Node:
+    """The tree of a query or an ontology form. Several statements come under one `list` node."""
+    if is_mathml(source):
+        return _spanning(parse_formula(_from_mathml(source)), source)
+    split = _split(source, wildcards=True)
+    if split.statements:
+        trees = [parse_statement(source, tokens) for tokens in split.statements]
+        # A lone symbol among words belongs to the sentence: y=kx（k不为零）.
+        formulas = [tree for tree in trees if tree.children] if split.words else trees
+        return build.listed("list", formulas or trees)
+    if len(split.words) == 1:
+        return parse_statement(source, split.words)
+    raise FormulaError("there is no formula here; type one such as a^2+b^2=c^2", source, 0)
+
+
+def read_span(source: str) -> Reading:
+    """Everything that can be read from one maths span of a document. Never raises."""
+    if _TRIVIAL.fullmatch(source) and len(source) <= MAX_LENGTH:
+        tree = leaf("var" if source.isalpha() else "num", source, 0, len(source))
+        return Reading((Statement(tree, source, 0, len(source), True),), (), True, "")
+    try:
+        if is_mathml(source):
+            return _read_mathml(source)
+        split = _split(source, wildcards=False)
+    except FormulaError as error:
+        return Reading((_unread(source, tokenize(source[:1000]), len(source)),), (), False, error.problem)
+    statements: list[Statement] = []
+    problem = ""
+    for tokens in split.statements:
+        try:
+            statements.append(_statement(source, tokens))
+        except FormulaError as error:
+            problem = problem or error.problem
+            statements += _recover(source, tokens)
+    return Reading(tuple(statements), tuple(_bare(source, words) for words in split.words), not problem, problem)
+
+
+def to_latex(tree: Node) -> str:
+    """Readable LaTeX that parses back to `tree`."""
+    latex = write(tree, explicit=False)
+    return latex if _reads_as(latex, tree) else write(tree, explicit=True)
+
+
+def _reads_as(latex: str, tree: Node) -> bool:
+    try:
+        return parse_formula(latex) == tree
+    except FormulaError:
+        return False
+
+
+def _split(source: str, wildcards: bool) -> Splitter:
+    if len(source) > MAX_LENGTH:
+        raise FormulaError(_TOO_LONG, source, MAX_LENGTH)
+    tokens = tokenize(source)
+    if "?" in source or "？" in source:
+        tokens = _name_wildcards(tokens) if wildcards else _mark_blanks(tokens)
+    if "\\begin" in source:
+        tokens = restore_rows(source, tokens)
+    pair_brackets(tokens)
+    return Splitter(tokens)
+
+
+def _name_wildcards(tokens: list[Token]) -> list[Token]:
+    named: list[Token] = []
+    for token in tokens:
+        last = named[-1] if named else token
+        if last.kind == "wild" and not last.value and token.kind in ("letter", "number") and token.start == last.end:
+            last.value, last.end = token.value, token.end
+            continue
+        if token.kind == "question":
+            token.kind = "wild"
+        named.append(token)
+    return named
+
+
+def _mark_blanks(tokens: list[Token]) -> list[Token]:
+    """In a document, a question mark beside an operator is a blank to fill in. Any other ends a sentence."""
+    for index, token in enumerate(tokens):
+        if token.kind == "question":
+            beside = tokens[max(0, index - 1) : index + 2]
+            is_blank = any(other.kind in OPERATORS or other.kind in ("open", "sub", "sup") for other in beside)
+            token.kind, token.value = ("const", build.BLANK) if is_blank else ("stop", "?")
+    return tokens
+
+
+def _bare(source: str, words: Token) -> tuple[int, int]:
+    r"""The range of prose without a \text{…} round it."""
+    if not words.font:
+        return words.start, words.end
+    parts = words.value.split()
+    start = source.find(parts[0], max(words.start, source.find("{", words.start, words.end)), words.end)
+    end = source.rfind(parts[-1], words.start, words.end) + len(parts[-1])
+    return (start, end) if 0 <= start < end else (words.start, words.end)
+
+
+def _statement(source: str, tokens: list[Token]) -> Statement:
+    first, last = tokens[0], tokens[-1]
+    start, end = first.start, last.end
+    latex = source[start:end]
+    if last.kind in _LINKS and len(tokens) > 1:
+        # The right side is left to the reader, or stands in the prose that follows.
+        tokens = [*tokens, Token("const", build.BLANK, end, end)]
+        latex += " \\square"
+    tree = parse_statement(source, tokens)
+    is_cut = (first.font and latex[0] != "\\") or latex.count("{") != latex.count("}")
+    if is_cut or "&" in latex or "\\\\" in latex or "?" in latex or "？" in latex or "$" in latex:
+        if "\\begin" not in latex:
+            latex = " ".join(_ROW_MARKS.sub(" ", latex).split())
+        if not _reads_as(latex, tree):
+            latex = to_latex(tree)
+    return Statement(tree, latex, start, end, True)
+
+
+def _recover(source: str, tokens: list[Token]) -> list[Statement]:
+    """Read what can be read of a statement that does not parse."""
+    repaired = [token for token in tokens if token.kind not in ("stray", "unknown")]
+    while repaired and repaired[-1].kind in OPERATORS | {"sub", "sup"}:
+        repaired.pop()
+    if repaired and repaired[0].kind in OPERATORS and repaired[0].kind != "sign":
+        del repaired[0]
+    if 0 < len(repaired) < len(tokens):
+        pair_brackets(repaired)
+        try:
+            parts = Splitter(repaired).statements
+            trees = [parse_statement(source, part) for part in parts]
+            if trees:
+                return [
+                    Statement(tree, to_latex(tree), p[0].start, p[-1].end, False)
+                    for tree, p in zip(trees, parts, strict=True)
+                ]
+        except FormulaError:
+            pair_brackets(tokens)
+    return _readable_sides(source, tokens)
+
+
+def _readable_sides(source: str, tokens: list[Token]) -> list[Statement]:
+    """Cut at the relations, and keep each run of sides that parse as a statement and the other sides as tokens."""
+    found: list[Statement] = []
+    run = first = index = 0
+    while index <= len(tokens):
+        if index == len(tokens) or tokens[index].kind in ("relation", "connective"):
+            side = tokens[first:index]
+            if not side or not _parses(source, side):
+                found += _run(source, tokens[run : max(run, first - 1)])
+                found += [_unread(source, side, side[-1].end)] if side else []
+                run = index + 1
+            first = index + 1
+        index += 1 + (tokens[index].size if index < len(tokens) else 0)
+    return (found + _run(source, tokens[run:])) or [_unread(source, tokens, tokens[-1].end)]
+
+
+def _parses(source: str, tokens: list[Token]) -> bool:
+    try:
+        parse_statement(source, tokens)
+    except FormulaError:
+        return False
+    return True
+
+
+def _run(source: str, tokens: list[Token]) -> list[Statement]:
+    if not tokens:
+        return []
+    try:
+        return [_statement(source, tokens)]
+    except FormulaError:
+        return [_unread(source, tokens, tokens[-1].end)]
+
+
+def _unread(source: str, tokens: list[Token], end: int) -> Statement:
+    start = tokens[0].start if tokens else 0
+    leaves = [
+        leaf("text", "_".join(t.value.split()) or t.kind, t.start, t.end) for t in tokens if t.value not in ("{", "}")
+    ]
+    return Statement(branch("tokens", leaves, start, end), source[start:end], start, end, False)
+
+
+def _from_mathml(source: str) -> str:
+    if len(source) > _MAX_MATHML:
+        raise FormulaError(f"this MathML is longer than {_MAX_MATHML:,} characters; split it", source, _MAX_MATHML)
+    return mathml_to_latex(source)
+
+
+def _read_mathml(source: str) -> Reading:
+    reading = read_span(_from_mathml(source))
+    statements = [s._replace(tree=_spanning(s.tree, source), start=0, end=len(source)) for s in reading.statements]
+    return reading._replace(statements=tuple(statements), words=())
+
+
+def _spanning(tree: Node, source: str) -> Node:
+    """Offsets into converted LaTeX mean nothing in the MathML, so every node covers the whole of it."""
+    for node in tree.walk():
+        node.start, node.end = 0, len(source)
+    return tree

@@ -1,0 +1,217 @@
+"""Where does one formula end and the next begin, and which words are prose?"""
+
+from formulas.notation.brackets import ENDS_OPERAND, STARTS_OPERAND
+from formulas.notation.symbols import ARROWS, CASES, MATRICES
+from formulas.notation.tokens import Token
+
+OPERATORS = frozenset({"relation", "connective", "sign", "product", "loose", "tight", "arrow", "over"})
+_WANTS_OPERAND = OPERATORS | {"function", "root", "prefix", "frac", "accent"}
+_LAYOUT = frozenset({"gap", "row", "cell"})
+_WATCHED = _LAYOUT | {"open", "words", "comma", "stop", "label", "colon", "quantifier", "stray", "postfix"}
+_NOTHING = Token("", "", 0, 0)
+MAX_NAME = 24
+
+
+class Splitter:
+    """Cuts paired tokens into `statements` and prose `words`. Anything within brackets is left to the parser."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self.statements: list[list[Token]] = []
+        self.words: list[Token] = []
+        self._current: list[Token] = []
+        self._ends: set[int] = set()
+        self._quantified = False
+        index, count = 0, len(tokens)
+        while index < count:
+            token = tokens[index]
+            if index in self._ends:
+                self._cut()
+            elif token.kind in _WATCHED:
+                index = self._meet(token, index)
+            else:
+                self._current.append(token)
+            index += 1
+        self._cut()
+
+    def _cut(self) -> None:
+        current = self._current
+        if current and current[-1].kind == "colon":
+            current.pop()
+        if current:
+            self.statements.append(current)
+            self._current = []
+        self._quantified = False
+
+    def _at(self, index: int) -> Token:
+        return self.tokens[index] if index < len(self.tokens) and index not in self._ends else _NOTHING
+
+    def _meet(self, token: Token, index: int) -> int:
+        """Deal with a token that may end a statement. Returns the index of the last token used."""
+        kind = token.kind
+        before = self._current[-1] if self._current else _NOTHING
+        if kind == "open":
+            return self._bracket(token, index, before)
+        if before.kind in ("sub", "sup"):
+            return self._script(token, index)
+        if kind == "words":
+            return self._words(index, before)
+        if kind in _LAYOUT:
+            return self._layout(index, before)
+        if kind == "stray" and token.value == "\\{" and self._at(index + 1).value.startswith("begin "):
+            return self._bracket(self.tokens[index + 1], index + 1, token)
+        if self._belongs(token, index, before):
+            self._quantified |= kind == "quantifier"
+            self._current.append(token)
+        else:
+            self._cut()
+        return index
+
+    def _belongs(self, token: Token, index: int, before: Token) -> bool:
+        kind = token.kind
+        if kind in ("colon", "postfix"):
+            return before is not _NOTHING or token.value in ("percent", "degree")
+        if kind == "comma":
+            # In ∀x,y∈A the comma lists what is bound.
+            return (
+                self._quantified
+                and self._at(index + 2).value == "in"
+                and self._current[-2:-1] != []
+                and (self._current[-2].kind in ("quantifier", "comma"))
+            )
+        if kind == "stop":
+            # A point between digits and an accent or bracket is part of a decimal: 0.\dot{3}
+            after = self._at(index + 1)
+            return (
+                token.value == "."
+                and after.start == token.end
+                and (
+                    (before.kind == "number" and after.kind in ("accent", "wild"))
+                    or (after.kind == "number" and before.kind not in ENDS_OPERAND and before is not _NOTHING)
+                )
+            )
+        return kind != "label"
+
+    def _script(self, token: Token, index: int) -> int:
+        """A script with no braces. A sentence may run on from a Chinese one: F_浮大于重力."""
+        if token.kind == "words" and len(token.value) > 4 and self._at(index + 1).kind not in OPERATORS:
+            self._current.append(Token("words", token.value[0], token.start, token.start + 1))
+            self.words.append(Token("words", token.value[1:], token.start + 1, token.end))
+            self._cut()
+        else:
+            self._current.append(token)
+        return index
+
+    def _bracket(self, opener: Token, index: int, before: Token) -> int:
+        end = index + opener.size
+        inner = self.tokens[index : end + 1]
+        if opener.value == "{" and (before.kind in ("sub", "sup", "frac") or before.value == "}"):
+            pass
+        elif before.kind == "stray":
+            name = "cases"
+            inner[0] = Token("open", f"begin {name}", before.start, opener.end)
+            inner[0].size = opener.size
+        elif self._is_aside(inner, before, self._at(end + 1)):
+            self._cut()
+            self._ends.add(end)
+            return index
+        elif _is_number_label(inner) and index and self.tokens[index - 1].kind == "gap" and not self._current:
+            return end
+        self._current += inner
+        return end
+
+    def _is_aside(self, group: list[Token], before: Token, after: Token) -> bool:
+        """Whether brackets only lay out or comment on statements: aligned rows, (其中x>0), or y=√x (x≥0)."""
+        opener = group[0].value
+        if opener.startswith("begin "):
+            name = opener[6:]
+            if name in CASES or before.kind in OPERATORS or (name in MATRICES and name != "matrix"):
+                return False
+            return name not in ("matrix", "array") or any(token.kind in ("relation", "words") for token in group)
+        if opener == "{":
+            if before is not _NOTHING or after.kind in ("sub", "sup") or after.kind in OPERATORS:
+                return False
+        elif opener != "(" or before.kind in ("function", "name", "sub", "sup", "root"):
+            return False
+        inner = top_level(group)
+        kinds = {token.kind for token in inner}
+        if opener == "{":
+            return "over" not in kinds and not kinds.isdisjoint(("words", "relation", "comma"))
+        if before.value in ("P", "p") or any(token.value == "mod" for token in inner):
+            return False
+        if "words" in kinds:
+            return before.kind not in OPERATORS and (after.kind not in OPERATORS or before.kind == "number")
+        if "relation" not in kinds or before.kind not in ENDS_OPERAND or after.kind in OPERATORS:
+            return False
+        states = any(token.kind == "relation" and token.value not in ARROWS and token.value != "mid" for token in inner)
+        return states and (before.kind != "letter" or len(self._current) > 2)
+
+    def _words(self, index: int, before: Token) -> int:
+        first = self.tokens[index]
+        while self._at(index + 1).kind == "words":
+            index += 1
+        last, after = self.tokens[index], self._at(index + 1)
+        words = Token("words", first.value, first.start, last.end, first.font)
+        if last is not first:
+            words.value = " ".join(
+                t.value for t in self.tokens[index - _run_length(self.tokens, index) + 1 : index + 1]
+            )
+        wanted = before.kind in _WANTS_OPERAND
+        if wanted and after.kind in STARTS_OPERAND and after.value != "(":
+            # 平面 in AB⊥平面PCD names the kind of what follows.
+            self.words.append(words)
+            return index
+        starts = before is _NOTHING and (after.kind in OPERATORS or after.kind == "sub") and after.kind != "connective"
+        if starts and after.kind == "sign":
+            starts = self._at(index + 2).kind == "words"
+        if (wanted or starts) and (len(words.value) <= MAX_NAME or first.font == "prose"):
+            self._current.append(words)
+        else:
+            self.words.append(words)
+            self._cut()
+        return index
+
+    def _layout(self, index: int, before: Token) -> int:
+        """Spacing, alignment marks and line breaks part statements unless an operator bridges them."""
+        kinds = {self.tokens[index].kind}
+        while self._at(index + 1).kind in _LAYOUT:
+            index += 1
+            kinds.add(self.tokens[index].kind)
+        after = self._at(index + 1)
+        if before.kind in OPERATORS:
+            return index + (after.kind == before.kind != "product" and after.value == before.value and "row" in kinds)
+        if after.kind not in OPERATORS or (after.value == "neg" and self._starts_equation(index + 1)):
+            self._cut()
+        return index
+
+    def _starts_equation(self, index: int) -> bool:
+        while (token := self._at(index)).kind not in ("", "row", "gap", "comma"):
+            if token.kind == "relation":
+                return any(earlier.kind == "relation" for earlier in self._current[-200:])
+            index += token.size + 1
+        return False
+
+
+def _run_length(tokens: list[Token], last: int) -> int:
+    first = last
+    while first and tokens[first - 1].kind == "words":
+        first -= 1
+    return last - first + 1
+
+
+def _is_number_label(group: list[Token]) -> bool:
+    return (
+        len(group) == 3 and group[0].value == "(" and (group[1].kind in ("number", "label") or group[1].value == "ast")
+    )
+
+
+def top_level(group: list[Token]) -> list[Token]:
+    """The tokens directly within a bracketed group, without scripts; a nested group shows only its opener."""
+    found = []
+    index, end = 1, len(group) - 1
+    while index < end:
+        token = group[index]
+        if group[index - 1].kind not in ("sub", "sup"):
+            found.append(token)
+        index += token.size + 1
+    return found

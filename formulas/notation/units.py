@@ -1,0 +1,86 @@
+"""Is this a unit? A unit becomes one constant, spelled alike however it was written: m/s² is m·s^-2."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from formulas.notation.tokens import Token
+
+UNITS = frozenset(
+    """m km dm cm mm μm nm pm s ms μs ns min h g kg t N kN J kJ MJ eV keV MeV GeV W kW MW mW kWh V kV mV A mA μA
+    Ω kΩ MΩ C μC F μF pF H mH T Wb Hz kHz MHz GHz Pa kPa MPa atm mmHg cmHg K ℃ mol mmol L mL ml rad dB cal kcal
+    """.split()  # noqa: SIM905
+)
+# In italics these are products of variables at least as often as units.
+_LOOK_LIKE_PRODUCTS = frozenset({"ms", "dm", "nm", "pm", "kN", "mL", "ml", "mA", "mV", "mH", "μF", "pF", "μm", "kV"})
+_SINGLE_LETTERS = frozenset("msNJWVAKΩ")
+_UPRIGHT = frozenset({"upright", "text", "unit", "operator"})
+_CONTINUES_TERM = frozenset({"letter", "sub", "prime", "function", "root", "frac", "accent", "number"})
+MAX_FACTORS = 6
+
+
+def read_unit(tokens: "list[Token]", at: int, number: "Token | None") -> tuple[str, int] | None:
+    """The unit that starts at `at`, after `number`, and the index of the token that follows it."""
+    first = tokens[at]
+    factors: list[str] = []
+    end, sign, bracketed = at, 1, False
+    while len(factors) < MAX_FACTORS and (factor := _factor(tokens, at, sign)):
+        factors.append(factor[0])
+        end = at = factor[1]
+        if bracketed and tokens[at].value == ")":
+            end += 1
+            break
+        if tokens[at].value == "slash":
+            sign, bracketed = -1, tokens[at + 1].value == "("
+            at += 1 + bracketed
+        elif tokens[at].value == "cdot":
+            at += 1
+        elif tokens[at].font not in _UPRIGHT:
+            break
+        if first.font in _UPRIGHT and tokens[at].font not in _UPRIGHT and tokens[at].kind == "letter":
+            break
+    if not factors or (bracketed and tokens[end - 1].value != ")"):
+        return None
+    if first.font != "unit" and (tokens[end].kind in _CONTINUES_TERM or not _is_likely(factors, tokens, first, number)):
+        return None
+    return "·".join(factors), end
+
+
+def _is_likely(factors: list[str], tokens: "list[Token]", first: "Token", number: "Token | None") -> bool:
+    if first.font in _UPRIGHT or first.value in "Ω℃":
+        return factors != ["m", "g"]
+    names = [factor.partition("^")[0] for factor in factors]
+    if any(len(name) > 1 and name not in _LOOK_LIKE_PRODUCTS for name in names):
+        return True
+    if len(names) > 1:
+        return names[:2] in (["m", "s"], ["N", "m"], ["N", "C"], ["V", "m"], ["g", "L"], ["N", "s"], ["J", "K"])
+    if number is None or names[0] not in _SINGLE_LETTERS:
+        return False
+    # One italic letter is a unit only where a value is stated: t=2.5 s, F=10N.
+    states_value = len(tokens) > 4 and tokens[-2] is first and tokens[-3] is number and tokens[-4].value == "eq"
+    return states_value and (len(number.value) > 1 or (number.end < first.start and names[0] not in "AK"))
+
+
+def _factor(tokens: "list[Token]", at: int, sign: int) -> tuple[str, int] | None:
+    name = ""
+    first = at
+    while at - first < 5 and (tokens[at].kind == "letter" or tokens[at].value in ("min", "℃")):
+        if name and tokens[at].start > tokens[at - 1].end and name + tokens[at].value not in UNITS:
+            break
+        name += tokens[at].value
+        at += 1
+    if name not in UNITS or tokens[at].kind == "sub":
+        return None
+    power = 1
+    if tokens[at].kind == "sup":
+        braced = tokens[at + 1].value == "{"
+        at += 1 + braced
+        if tokens[at].value == "neg":
+            sign, at = -sign, at + 1
+        if tokens[at].value not in ("1", "2", "3", "4") or (braced and tokens[at + 1].value != "}"):
+            return None
+        power, at = int(tokens[at].value), at + 1 + braced
+    return (name if sign * power == 1 else f"{name}^{sign * power}"), at
+
+
+def is_unit(name: str) -> bool:
+    return all(factor.partition("^")[0] in UNITS for factor in name.split("·"))
