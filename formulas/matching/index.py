@@ -1,0 +1,118 @@
+"""An immutable index of formulas, in one memory-mapped file that any number of processes can share."""
+
+import mmap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulas.errors import GouguError
+from formulas.matching import signatures
+from formulas.matching.levels import find_matches
+from formulas.matching.nearest import Postings, invert, nearest
+from formulas.matching.nodes import annotate, frozen
+from formulas.matching.packing import NODE, Packed
+from formulas.matching.pairs import match, similarity
+from formulas.matching.pattern import Pattern
+from formulas.matching.scoring import DEFAULT, Scoring, prepare
+from formulas.matching.sfe import Level
+from formulas.tree import branch, leaf
+
+__all__ = ["FORMAT", "FormulaIndex", "Hits", "Pattern", "warm_up", "write_index"]
+
+# Changes whenever an index written before would be misread.
+FORMAT = 1
+
+_FILE = "formulas.bin"
+# The file holds the format, the length of each array, and the arrays: nodes, starts, signatures and postings.
+_TYPES: tuple[Any, ...] = (NODE, np.int64, np.int64, np.int32, np.int64, np.uint32, np.int16)
+_ALIGNMENT = 64
+_NO_OWNERS = np.empty(0, np.int32)
+
+
+class IndexFormatError(GouguError):
+    """An index file that is cut short, or was written by another version."""
+
+
+class Hits(NamedTuple):
+    """The best match in each formula that has one, by ascending number."""
+
+    formula: NDArray[np.int32]
+    level: NDArray[np.int8]
+    contained: NDArray[np.bool_]
+    letters: NDArray[np.float32]  # the share of the pattern's variables that kept their letter
+
+
+def write_index(directory: Path, parts: Sequence[tuple[Packed, NDArray[np.bool_]]]) -> None:
+    """Index the formulas that each mask keeps, numbered from 0 in order."""
+    sizes = [np.diff(packed.starts) for packed, _ in parts]
+    kept = [
+        (packed.nodes.view("V32")[mask.repeat(size)], size[mask])
+        for (packed, mask), size in zip(parts, sizes, strict=True)
+    ]
+    nodes = np.concatenate([np.empty(0, "V32"), *(rows for rows, _ in kept)]).view(NODE)
+    starts = frozen(np.concatenate([[0], *(size for _, size in kept)]).cumsum())
+    annotate(nodes)
+    arrays = (frozen(nodes), starts, signatures.sign(nodes).ravel(), *invert(nodes, starts))
+    directory.mkdir(parents=True, exist_ok=True)
+    with (directory / _FILE).open("wb") as file:
+        for array in (np.array([FORMAT, *map(len, arrays)], np.int64), *arrays):
+            file.write(array.view(np.uint8))
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+
+
+def _map_arrays(path: Path) -> list[NDArray[Any]]:
+    try:
+        with path.open("rb") as file:
+            memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        arrays = [np.frombuffer(memory, np.int64, len(_TYPES) + 1)]
+        version, *lengths = arrays[0].tolist()
+        if version != FORMAT:
+            raise ValueError(f"it has format {version}, not {FORMAT}")
+        offset = 0
+        for kind, length in zip(_TYPES, lengths, strict=True):
+            offset += arrays[-1].nbytes + -arrays[-1].nbytes % _ALIGNMENT
+            arrays.append(np.frombuffer(memory, kind, length, offset))
+    except ValueError as error:
+        raise IndexFormatError(f"cannot read the formula index {path} ({error}); index the documents again") from error
+    return arrays[1:]
+
+
+class FormulaIndex:
+    """Every result depends on the query and the formula alone, so those of several indexes can be merged."""
+
+    def __init__(self, directory: Path) -> None:
+        self._nodes, self._starts, bitmaps, *postings = _map_arrays(directory / _FILE)
+        self._bitmaps = bitmaps.reshape(signatures.BITS, len(bitmaps) // signatures.BITS)
+        self._postings = Postings(*postings)
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def matches(self, pattern: Pattern, weakest: Level) -> Hits:
+        """The formulas that the pattern matches, whole or in part, at `weakest` or a stronger level."""
+        candidates = signatures.candidates(self._bitmaps, len(self._nodes), pattern, int(weakest))
+        hits = find_matches(pattern, self._nodes, self._starts, candidates, len(self._nodes), _NO_OWNERS)
+        return Hits(*(hits[field].copy() for field in Hits._fields))
+
+    def top(
+        self,
+        pattern: Pattern,
+        k: int,
+        live: NDArray[np.bool_] | None = None,
+        floor: float = 0.0,
+        scoring: Scoring = DEFAULT,
+    ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """The k most similar formulas and all that tie with the last, best first. None scores 0 or below `floor`."""
+        return nearest(prepare(pattern, scoring), self._postings, self._nodes, self._starts, int(k), live, float(floor))
+
+
+def warm_up() -> None:
+    """Compile every kernel, or load it from numba's cache."""
+    tree = branch("add", [leaf("var", "a"), leaf("var", "b")])
+    pattern = Pattern(tree)
+    match(tree, tree)
+    similarity(tree, tree)
+    signatures.candidates(frozen(signatures.sign(pattern.nodes)), len(pattern.nodes), pattern, int(Level.INSTANCE))

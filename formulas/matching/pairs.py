@@ -1,0 +1,84 @@
+"""One formula against another, by the kernels that serve the index."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulas.matching.levels import CANDIDATE, EXACT, FREE, INSTANCE, find_matches
+from formulas.matching.nearest import invert, nearest
+from formulas.matching.nodes import annotated, frozen
+from formulas.matching.packing import Nodes, flatten
+from formulas.matching.pattern import PARTIAL, VARIABLE, Pattern
+from formulas.matching.scoring import DEFAULT, Scoring, prepare
+from formulas.matching.sfe import Level, symbol_name
+from formulas.tree import Node
+
+Span = tuple[int, int]
+
+# A query is usually compared with many formulas in a row.
+_pattern = lru_cache(maxsize=256)(Pattern)
+
+
+@dataclass(frozen=True)
+class Match:
+    level: Level
+    contained: bool
+    letters: float  # the share of the pattern's variables that kept their letter
+    # What `x`, `v_0` or `?a` stands for: one node, or several terms or factors. Plain wildcards are ?1, ?2…
+    bindings: dict[str, tuple[Node, ...]]
+    spans: tuple[Span, ...]  # where the matched part stands in the formula's source
+
+
+def match(pattern: Node, tree: Node, weakest: Level = Level.STRUCTURE) -> Match | None:
+    """The strongest match of the pattern with the tree or a part of it."""
+    prepared, order = _pattern(pattern), flatten(tree)
+    nodes = annotated(order)
+    candidates = np.empty(len(nodes), CANDIDATE)
+    candidates["node"] = np.arange(len(nodes))
+    candidates["weakest"], candidates["strongest"] = max(weakest, INSTANCE), EXACT
+    owners = np.empty(len(nodes), np.int32)
+    hits = find_matches(prepared, nodes, _starts(nodes), candidates, len(nodes), owners)
+    if not len(hits):
+        return None
+    taken: dict[int, list[Node]] = {}
+    for node, step in zip(order, owners.tolist(), strict=True):
+        if step != FREE:
+            taken.setdefault(step, []).append(node)
+    _, letters, level, contained = hits[0].item()
+    return Match(Level(level), contained, letters, _bindings(prepared, taken), _spans(prepared, taken))
+
+
+def similarity(query: Node, tree: Node, scoring: Scoring = DEFAULT) -> float:
+    """From 0, for nothing in common, to 1 for the same formula."""
+    nodes = annotated(flatten(tree))
+    starts = _starts(nodes)
+    _, scores = nearest(prepare(_pattern(query), scoring), invert(nodes, starts), nodes, starts, 1, None, 0.0)
+    return float(scores.sum())
+
+
+def _starts(nodes: Nodes) -> NDArray[np.int64]:
+    return frozen(np.array([0, len(nodes)], np.int64))
+
+
+def _bindings(pattern: Pattern, taken: dict[int, list[Node]]) -> dict[str, tuple[Node, ...]]:
+    bindings: dict[str, tuple[Node, ...]] = {}
+    unnamed = 0
+    for at, step in sorted((at, step) for step, at in enumerate(pattern.steps["node"].tolist())):
+        if pattern.steps["role"][step] >= VARIABLE:
+            node = pattern.order[at]
+            unnamed += node.key == "wild"
+            name = f"?{node.name or unnamed}" if node.op == "wild" else symbol_name(node)
+            bindings.setdefault(name, tuple(taken[step]))
+    return bindings
+
+
+def _spans(pattern: Pattern, taken: dict[int, list[Node]]) -> tuple[Span, ...]:
+    """The matched node, or the operands that were matched if it has others."""
+    matched = taken[0]
+    for top in np.flatnonzero(pattern.steps["flags"] & PARTIAL):
+        operands = [node for step in np.flatnonzero(pattern.steps["parent"] == top) for node in taken[int(step)]]
+        if len(operands) < len(taken[int(top)][0].children):
+            matched = operands
+    return tuple(sorted({(node.start, node.end) for node in matched}))

@@ -1,0 +1,130 @@
+"""Where could a pattern match? A bit-sliced signature file over all nodes.
+
+A node's signature has a bit for each short path that leads down from it. A match keeps the pattern's paths, so the
+candidates are the nodes that have all of its bits: the AND of a few bitmaps, however common each path is.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulas.matching.levels import CANDIDATE, EXACT, INSTANCE, STRUCTURE
+from formulas.matching.nodes import NEG, NUM, helper, kernel, mix, place
+from formulas.matching.packing import Nodes
+from formulas.matching.pattern import NUMBER, RIGID, Pattern
+
+BITS = 256
+DEPTH = 3
+
+# What a path may end in.
+_LABEL, _VALUE, _SHAPE = 1, 2, 4
+_LINK = np.dtype([("parent", np.int32), ("place", np.int32)], align=True)
+_DE_BRUIJN = 0x03F79D71B4CB0A89
+_BIT_OF = np.argsort([(_DE_BRUIJN << bit) >> 58 & 63 for bit in range(64)])
+
+Bitmaps = NDArray[np.int64]
+
+
+def sign(nodes: Nodes, ends: NDArray[np.uint8] | None = None) -> Bitmaps:
+    """One bitmap over the nodes for each bit of the signature."""
+    if ends is None:
+        ends = np.full(len(nodes), _LABEL | _VALUE | _SHAPE, np.uint8)
+    bitmaps = np.zeros((BITS, -(-len(nodes) // 64)), np.int64)
+    _sign(nodes, ends, np.empty(len(nodes), _LINK), bitmaps)
+    return bitmaps
+
+
+def required_bits(pattern: Pattern, level: int) -> NDArray[np.int64]:
+    """The bits of every node at which the pattern matches at this level."""
+    ends = np.zeros(len(pattern.nodes), np.uint8)
+    _kept_ends(pattern.steps, level, ends)
+    return (sign(pattern.nodes, ends)[:, 0] & 1).nonzero()[0]
+
+
+def candidates(bitmaps: Bitmaps, count: int, pattern: Pattern, weakest: int) -> Nodes:
+    """Those of the first `count` nodes at which the pattern may match, in ascending order."""
+    strict, loose = np.zeros((2, bitmaps.shape[1]), np.int64)
+    most = _intersect(bitmaps, required_bits(pattern, max(weakest, STRUCTURE)), strict)
+    if weakest <= INSTANCE:
+        most += _intersect(bitmaps, required_bits(pattern, INSTANCE), loose)
+    found = np.empty(most, CANDIDATE)
+    return found[: _list_candidates(strict, loose, count, max(weakest, STRUCTURE), found)]
+
+
+@kernel
+def _kept_ends(steps: Nodes, level: int, ends: NDArray[np.uint8]) -> None:
+    for index in range(len(steps)):
+        step = steps[index]
+        ends[step.node] = (
+            _LABEL * (step.role <= NUMBER)
+            | _VALUE * (level != STRUCTURE and step.role == NUMBER)
+            | _SHAPE * (level != INSTANCE and step.flags & RIGID != 0)
+        )
+
+
+@kernel
+def _sign(nodes: Nodes, ends: NDArray[np.uint8], links: Nodes, bitmaps: Bitmaps) -> None:
+    root = 0
+    for at in range(len(nodes)):
+        node = nodes[at]
+        if at == root:
+            links[at].parent = -1
+            root += node.size
+        child = at + 1
+        for position in range(node.arity):
+            links[child].parent, links[child].place = at, place(node, position)
+            child += nodes[child].size
+        if ends[at] & _LABEL:
+            _mark_ancestors(nodes, links, bitmaps, at, mix(_LABEL, node.label), DEPTH)
+        if ends[at] & _VALUE and node.label == NUM:
+            _mark_ancestors(nodes, links, bitmaps, at, mix(_VALUE, node.exact), DEPTH)
+        if ends[at] & _SHAPE:
+            _mark_ancestors(nodes, links, bitmaps, at, mix(_SHAPE, node.shape), 1)
+
+
+@helper
+def _mark_ancestors(nodes: Nodes, links: Nodes, bitmaps: Bitmaps, at: int, path: int, depth: int) -> None:
+    """Set the bit of the path from each of `depth` ancestors down to this node, and two bits of the node's own."""
+    bitmaps[path % BITS, at >> 6] |= 1 << (at & 63)
+    bitmaps[(path >> 16) % BITS, at >> 6] |= 1 << (at & 63)
+    while depth and links[at].parent >= 0:
+        longer = mix(path + links[at].place, nodes[links[at].parent].label)
+        at = links[at].parent
+        bitmaps[longer % BITS, at >> 6] |= 1 << (at & 63)
+        # Paths pass through a minus sign as if it were not there, since a variable may take it.
+        if nodes[at].label != NEG:
+            path = longer
+            depth -= 1
+
+
+@kernel
+def _intersect(bitmaps: Bitmaps, bits: NDArray[np.int64], common: NDArray[np.int64]) -> int:
+    """Fill `common` with the AND of some bitmaps, and count its bits."""
+    for word in range(len(common)):
+        common[word] = -1
+    for bit in bits:
+        bitmap = bitmaps[bit]
+        for word in range(len(common)):
+            common[word] &= bitmap[word]
+    count = 0
+    for rest in common:
+        while rest:
+            rest &= rest - 1
+            count += 1
+    return count
+
+
+@kernel
+def _list_candidates(strict: NDArray[np.int64], loose: NDArray[np.int64], count: int, level: int, found: Nodes) -> int:
+    listed = 0
+    for word in range(len(strict)):
+        rest = strict[word] | loose[word]
+        while rest:
+            lowest = rest & -rest
+            rest ^= lowest
+            node = word * 64 + _BIT_OF[(lowest * _DE_BRUIJN) >> 58 & 63]
+            if node < count:
+                found[listed].node = node
+                found[listed].weakest = INSTANCE if loose[word] & lowest else level
+                found[listed].strongest = EXACT if strict[word] & lowest else INSTANCE
+                listed += 1
+    return listed
