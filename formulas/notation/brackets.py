@@ -1,10 +1,7 @@
 """Which brackets and bars belong together? Sets each opener's `size`; one with no partner becomes `stray`."""
 
-from formulas.notation.tokens import Token
+from formulas.notation.tokens import ENDS_OPERAND, Token
 
-ENDS_OPERAND = frozenset({"letter", "number", "const", "close", "prime", "postfix", "name", "quantity", "wild"})
-STARTS_OPERAND = frozenset({"letter", "number", "const", "open", "name", "quantity", "wild", "function", "frac"})
-STARTS_OPERAND |= {"root", "accent", "prefix", "big", "brace", "quantifier", "stack"}
 _ENDS_BARS = frozenset({"relation", "comma", "stop", "connective", "row", "cell", "colon"})
 _WATCHED = _ENDS_BARS | {"open", "close", "bar"}
 _PARTNERS = {")": "([", "]": "[(", "\\}": ("\\{",), ".": ("\\{",), "⟩": "⟨|", "⌋": "⌊", "⌉": "⌈", "|": "|⟨", "‖": "‖"}
@@ -26,6 +23,9 @@ def pair_brackets(tokens: list[Token]) -> None:
             bars = []
         elif kind == "bar":
             bars.append(index)
+        elif token.value == "⟩" and bars and not (openers and tokens[openers[-1]].value == "⟨"):
+            ket = bars.pop()
+            tokens[ket].kind, tokens[ket].size = "open", index - ket
         else:
             if bars:
                 _pair_bars(tokens, bars)
@@ -61,12 +61,14 @@ def _close(tokens: list[Token], openers: list[int], index: int) -> int:
             return back
         if opener.value == "{":
             break
-    tokens[index].kind = "stray"
+    _abandon(tokens, index)
     return 0
 
 
 def _abandon(tokens: list[Token], index: int) -> None:
-    tokens[index].kind = "stray"
+    r"""The bracket of \left. x\right) or \left(x\right. at the edge of a span has its partner in the prose."""
+    token = tokens[index]
+    token.kind = "stop" if token.font == "half" and index in (0, len(tokens) - 1) else "stray"
 
 
 def _pair_bars(tokens: list[Token], bars: list[int]) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 from formulas.notation import build
-from formulas.notation.brackets import ENDS_OPERAND, STARTS_OPERAND
 from formulas.notation.cursor import Cursor
 from formulas.notation.statements import Splitter
 from formulas.notation.symbols import CASES, MATRICES
@@ -86,19 +85,3 @@ def _parts(tokens: list[Token], separator: str) -> Iterator[list[Token]]:
             first = index + 1
         index += tokens[index].size + 1
     yield tokens[first:]
-
-
-def restore_rows(source: str, tokens: list[Token]) -> list[Token]:
-    r"""Put back the row breaks that Markdown converters turn into "\ " or a wide space within an environment."""
-    if any(token.kind == "row" for token in tokens):
-        return tokens
-    restored = tokens[:1]
-    within = 0
-    for before, token in zip(tokens, tokens[1:], strict=False):
-        within += before.value.startswith("begin ") - before.value.startswith("end ")
-        between = source[before.end : token.start]
-        can_start = token.kind in STARTS_OPERAND or token.kind in ("cell", "bar") or token.value == "neg"
-        if within and can_start and before.kind in ENDS_OPERAND and ("  " in between or "\\ " in between):
-            restored.append(Token("row", "", before.end, token.start))
-        restored.append(token)
-    return restored

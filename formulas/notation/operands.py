@@ -5,14 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from formulas.notation import build, layouts, letters
-from formulas.notation.brackets import STARTS_OPERAND
 from formulas.notation.build import BLANK, wrap
 from formulas.notation.chemistry import read_chemistry
 from formulas.notation.cursor import Cursor
 from formulas.notation.letters import CAPITALS
-from formulas.notation.statements import OPERATORS
 from formulas.notation.symbols import FENCES, PROSE_CONNECTIVES, TRIGONOMETRIC
-from formulas.notation.tokens import Token
+from formulas.notation.tokens import OPERATORS, STARTS_OPERAND, Token
 from formulas.notation.units import read_unit
 from formulas.tree import SYMBOL_OPS, Node, branch, leaf
 
@@ -22,6 +20,7 @@ _SUFFIXES = frozenset({"sub", "sup", "prime", "postfix", "open"})
 _LEAVES = {"letter": "var", "number": "num", "const": "const", "quantity": "var", "wild": "wild", "label": "const"}
 _STACKED = {"const:⌢": "arc", "const:to": "vec", "const:rightharpoonup": "vec", "const:cdot": "dot"}
 _STACKED |= {"const:neg": "bar", "const:sim": "tilde", "const:wedge": "hat"}
+_MARKS = OPERATORS | {"comma", "postfix", "colon"}
 _ANGLES = frozenset("θαβγφ")
 
 
@@ -126,6 +125,9 @@ class OperandParser(Cursor, ABC):
             digits += after.value
             self.at += 1
         node = Node("num", digits, (), token.start, self.end)
+        if after.value == "circ":
+            self.at += 1
+            return self._postfix(node, "degree")
         if after.value == "frac" and after.kind == "frac" and digits.isdecimal() and self._at_proper_fraction():
             return branch("add", (node, self._fraction(after)), token.start, self.end)
         return node
@@ -315,7 +317,7 @@ class OperandParser(Cursor, ABC):
         if opener.kind == "sign" and tokens[self.at + 1].kind in ("number", "letter") and opener.value == "neg":
             self.at += 1
             return node, wrap("neg", self.argument(whole=True), opener.start, self.end)
-        exponent = self.argument(whole=True)
+        exponent = self._script()
         if not braced and tokens[self.at].kind == "sup" and opener.kind != "prime":
             self.at += 1
             self.descend()
@@ -336,13 +338,33 @@ class OperandParser(Cursor, ABC):
         elif opener.value == "{" and opener.size > 1:
             count, parts = opener.size + 1, tokens[self.at + 1 : self.at + opener.size]
         else:
-            return self.argument(whole=True)
+            return self._script()
         is_label = all(part.kind in _INDEX_LEAVES for part in parts)
         if not is_label or (len(parts) == 2 and parts[0].kind == "number" and parts[1].value.islower()):
-            return self.argument()
+            return self._script()
         self.at += count
         nodes = [Node(_INDEX_LEAVES[part.kind], part.value, (), part.start, part.end) for part in parts]
         return build.listed("seg" if all(part.value in CAPITALS for part in parts) else "index", nodes)
+
+    def _script(self) -> Node:
+        """A script that starts or ends with an operator, as in Z_{>0} and A^{2−}, is a row of marks."""
+        tokens = self.tokens
+        opener = tokens[self.at]
+        last = self.at + opener.size
+        if opener.value != "{" or opener.size < 3:
+            return self.argument(whole=True)
+        first = tokens[self.at + 1]
+        starts = first.kind in _MARKS and first.kind != "sign"
+        if not starts and (tokens[last - 1].kind not in OPERATORS or tokens[last - 2].kind in ("sub", "sup")):
+            return self.argument()
+        self.at += 1
+        self.descend()
+        marks = []
+        while self.at < last:
+            marks.append(self.operator_as_symbol() if tokens[self.at].kind in _MARKS else self.factor())
+        self.depth -= 1
+        self.close()
+        return branch("index", marks, opener.start, self.end)
 
     def limits(self, whole: bool = True) -> tuple[Node | None, Node | None]:
         """The subscript and superscript of an operator."""
@@ -442,7 +464,7 @@ class OperandParser(Cursor, ABC):
         tokens = self.tokens
         items = []
         while (kind := tokens[self.at].kind) not in ("close", "end", "over"):
-            if kind in ("comma", "gap", "row") or (kind == "stop" and tokens[self.at + 1].kind != "number"):
+            if kind in ("comma", "gap", "row", "cell") or (kind == "stop" and tokens[self.at + 1].kind != "number"):
                 self.at += 1
                 continue
             items.append(self.expression(0))

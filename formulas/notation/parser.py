@@ -4,15 +4,16 @@ from formulas.notation import build
 from formulas.notation.chemistry import read_chemistry
 from formulas.notation.cursor import MAX_DEPTH, TOO_DEEP
 from formulas.notation.operands import COLON, JUXTAPOSED, PRODUCT, RELATION, SUM, OperandParser
-from formulas.notation.statements import OPERATORS
 from formulas.notation.symbols import ARROWS, PROSE_CONNECTIVES
-from formulas.notation.tokens import Token
+from formulas.notation.tokens import OPERATORS, Token
 from formulas.tree import Node, branch, leaf
 
 IMPLIES, OR, AND, MODULUS, RATIO, LOOSE, TIGHT = 10, 20, 25, 28, 40, 45, 55
 _POWERS = {"relation": RELATION, "arrow": RELATION, "sign": SUM, "product": PRODUCT, "loose": LOOSE, "tight": TIGHT}
 _POWERS |= {"connective": IMPLIES, "colon": RATIO, "pmod": MODULUS, "stack": RELATION, "words": AND, "open": MODULUS}
 _PROPOSITIONS = frozenset({"not", "and", "or", "eq", "ne", "lt", "le", "in", "chain", "to", "implies"})
+# Operators that also stand for an object: X→*, X/∼, f∘−.
+_PLACEHOLDERS = frozenset({"ast", "sim", "neg", "cdot", "circ", "star"})
 # Each side within a chain is held twice, so chains within chains would double the tree at every level.
 _MAX_GROWTH = 200
 
@@ -71,10 +72,15 @@ class Parser(OperandParser):
         token = self.tokens[self.at]
         kind = token.kind
         if kind not in OPERATORS:
+            if self.at == 0 and (kind == "pmod" or self.at_modulus()):
+                return leaf("const", build.BLANK, token.start, token.start)
             return self.juxtaposed()
         after = self.tokens[self.at + 1]
         if after.kind in ("close", "comma", "end") and self.tokens[self.at - 1].kind in ("open", "comma", "end"):
             return self.operator_as_symbol()
+        if token.value in _PLACEHOLDERS and after.kind in ("close", "comma", "colon", "relation", "end"):
+            if token.value != "neg" or after.kind not in ("end", "relation"):
+                return self.operator_as_symbol()
         if kind == "sign":
             self.at += 1
             return self._signed(token, self.expression(max(floor, SUM)))

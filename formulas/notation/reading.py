@@ -7,12 +7,12 @@ from formulas.errors import FormulaError
 from formulas.notation import build
 from formulas.notation.brackets import pair_brackets
 from formulas.notation.cursor import MAX_LENGTH
-from formulas.notation.layouts import restore_rows
+from formulas.notation.habits import tidy
 from formulas.notation.mathml import is_mathml, mathml_to_latex
 from formulas.notation.parser import parse_statement
 from formulas.notation.printer import write
-from formulas.notation.statements import OPERATORS, Splitter
-from formulas.notation.tokens import Token, tokenize
+from formulas.notation.statements import Splitter
+from formulas.notation.tokens import OPERATORS, Token, tokenize
 from formulas.tree import Node, branch, leaf
 
 _TRIVIAL = re.compile(r"[A-Za-z]|[0-9]+(?:\.[0-9]+)?")
@@ -95,36 +95,9 @@ def _reads_as(latex: str, tree: Node) -> bool:
 def _split(source: str, wildcards: bool) -> Splitter:
     if len(source) > MAX_LENGTH:
         raise FormulaError(_TOO_LONG, source, MAX_LENGTH)
-    tokens = tokenize(source)
-    if "?" in source or "？" in source:
-        tokens = _name_wildcards(tokens) if wildcards else _mark_blanks(tokens)
-    if "\\begin" in source:
-        tokens = restore_rows(source, tokens)
+    tokens = tidy(source, tokenize(source), wildcards)
     pair_brackets(tokens)
     return Splitter(tokens)
-
-
-def _name_wildcards(tokens: list[Token]) -> list[Token]:
-    named: list[Token] = []
-    for token in tokens:
-        last = named[-1] if named else token
-        if last.kind == "wild" and not last.value and token.kind in ("letter", "number") and token.start == last.end:
-            last.value, last.end = token.value, token.end
-            continue
-        if token.kind == "question":
-            token.kind = "wild"
-        named.append(token)
-    return named
-
-
-def _mark_blanks(tokens: list[Token]) -> list[Token]:
-    """In a document, a question mark beside an operator is a blank to fill in. Any other ends a sentence."""
-    for index, token in enumerate(tokens):
-        if token.kind == "question":
-            beside = tokens[max(0, index - 1) : index + 2]
-            is_blank = any(other.kind in OPERATORS or other.kind in ("open", "sub", "sup") for other in beside)
-            token.kind, token.value = ("const", build.BLANK) if is_blank else ("stop", "?")
-    return tokens
 
 
 def _bare(source: str, words: Token) -> tuple[int, int]:

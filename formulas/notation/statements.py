@@ -1,14 +1,11 @@
 """Where does one formula end and the next begin, and which words are prose?"""
 
-from formulas.notation.brackets import ENDS_OPERAND, STARTS_OPERAND
-from formulas.notation.symbols import ARROWS, CASES, MATRICES
-from formulas.notation.tokens import Token
+from formulas.notation.symbols import ARROWS, CASES, MATRICES, MEASURES
+from formulas.notation.tokens import ENDS_OPERAND, NOTHING, OPERATORS, STARTS_OPERAND, Token
 
-OPERATORS = frozenset({"relation", "connective", "sign", "product", "loose", "tight", "arrow", "over"})
 _WANTS_OPERAND = OPERATORS | {"function", "root", "prefix", "frac", "accent"}
 _LAYOUT = frozenset({"gap", "row", "cell"})
 _WATCHED = _LAYOUT | {"open", "words", "comma", "stop", "label", "colon", "quantifier", "stray", "postfix"}
-_NOTHING = Token("", "", 0, 0)
 MAX_NAME = 24
 
 
@@ -44,12 +41,12 @@ class Splitter:
         self._quantified = False
 
     def _at(self, index: int) -> Token:
-        return self.tokens[index] if index < len(self.tokens) and index not in self._ends else _NOTHING
+        return self.tokens[index] if index < len(self.tokens) and index not in self._ends else NOTHING
 
     def _meet(self, token: Token, index: int) -> int:
         """Deal with a token that may end a statement. Returns the index of the last token used."""
         kind = token.kind
-        before = self._current[-1] if self._current else _NOTHING
+        before = self._current[-1] if self._current else NOTHING
         if kind == "open":
             return self._bracket(token, index, before)
         if before.kind in ("sub", "sup"):
@@ -70,7 +67,7 @@ class Splitter:
     def _belongs(self, token: Token, index: int, before: Token) -> bool:
         kind = token.kind
         if kind in ("colon", "postfix"):
-            return before is not _NOTHING or token.value in ("percent", "degree")
+            return before is not NOTHING or token.value in ("percent", "degree")
         if kind == "comma":
             # In ∀x,y∈A the comma lists what is bound.
             return (
@@ -87,7 +84,7 @@ class Splitter:
                 and after.start == token.end
                 and (
                     (before.kind == "number" and after.kind in ("accent", "wild"))
-                    or (after.kind == "number" and before.kind not in ENDS_OPERAND and before is not _NOTHING)
+                    or (after.kind == "number" and before.kind not in ENDS_OPERAND and before is not NOTHING)
                 )
             )
         return kind != "label"
@@ -129,7 +126,7 @@ class Splitter:
                 return False
             return name not in ("matrix", "array") or any(token.kind in ("relation", "words") for token in group)
         if opener == "{":
-            if before is not _NOTHING or after.kind in ("sub", "sup") or after.kind in OPERATORS:
+            if before is not NOTHING or after.kind in ("sub", "sup") or after.kind in OPERATORS:
                 return False
         elif opener != "(" or before.kind in ("function", "name", "sub", "sup", "root"):
             return False
@@ -147,21 +144,23 @@ class Splitter:
         return states and (before.kind != "letter" or len(self._current) > 2)
 
     def _words(self, index: int, before: Token) -> int:
-        first = self.tokens[index]
-        while self._at(index + 1).kind == "words":
+        first = words = self.tokens[index]
+        run = index
+        while self._at(index + 1).kind == "words" or (before.kind == "number" and self._is_per(index + 1)):
             index += 1
-        last, after = self.tokens[index], self._at(index + 1)
-        words = Token("words", first.value, first.start, last.end, first.font)
-        if last is not first:
-            words.value = " ".join(
-                t.value for t in self.tokens[index - _run_length(self.tokens, index) + 1 : index + 1]
-            )
+        if index > run:
+            text = " ".join(token.value for token in self.tokens[run : index + 1] if token.kind == "words")
+            words = Token("words", text, first.start, self.tokens[index].end, first.font)
+        after = self._at(index + 1)
+        if before.kind == "number" and words.value in MEASURES and after.kind in OPERATORS:
+            self.words.append(words)
+            return index
         wanted = before.kind in _WANTS_OPERAND
         if wanted and after.kind in STARTS_OPERAND and after.value != "(":
             # 平面 in AB⊥平面PCD names the kind of what follows.
             self.words.append(words)
             return index
-        starts = before is _NOTHING and (after.kind in OPERATORS or after.kind == "sub") and after.kind != "connective"
+        starts = before is NOTHING and (after.kind in OPERATORS or after.kind == "sub") and after.kind != "connective"
         if starts and after.kind == "sign":
             starts = self._at(index + 2).kind == "words"
         if (wanted or starts) and (len(words.value) <= MAX_NAME or first.font == "prose"):
@@ -171,6 +170,10 @@ class Splitter:
             self._cut()
         return index
 
+    def _is_per(self, index: int) -> bool:
+        """The slash of 20千米/时."""
+        return self._at(index).value == "slash" and self._at(index + 1).kind == "words"
+
     def _layout(self, index: int, before: Token) -> int:
         """Spacing, alignment marks and line breaks part statements unless an operator bridges them."""
         kinds = {self.tokens[index].kind}
@@ -178,6 +181,8 @@ class Splitter:
             index += 1
             kinds.add(self.tokens[index].kind)
         after = self._at(index + 1)
+        if after.kind == "pmod" or (after.value == "(" and self._at(index + 2).value == "mod"):
+            return index
         if before.kind in OPERATORS:
             return index + (after.kind == before.kind != "product" and after.value == before.value and "row" in kinds)
         if after.kind not in OPERATORS or (after.value == "neg" and self._starts_equation(index + 1)):
@@ -190,13 +195,6 @@ class Splitter:
                 return any(earlier.kind == "relation" for earlier in self._current[-200:])
             index += token.size + 1
         return False
-
-
-def _run_length(tokens: list[Token], last: int) -> int:
-    first = last
-    while first and tokens[first - 1].kind == "words":
-        first -= 1
-    return last - first + 1
 
 
 def _is_number_label(group: list[Token]) -> bool:

@@ -8,15 +8,15 @@ Table = dict[str, str]
 RELATIONS: Table = {
     "eq": r"= == ═ := \coloneqq \defeq \triangleq \eqdef ≔ ≜ \equal",
     "ne": r"\ne \neq != ≠ =/=",
-    "lt": r"< \lt \textless &lt;",
-    "gt": r"> \gt \textgreater &gt;",
+    "lt": r"< \lt \textless &lt; &lt",
+    "gt": r"> \gt \textgreater &gt; &gt",
     "le": r"\le \leq \leqslant \leqq <= ≤ ⩽ ≦ &le;",
     "ge": r"\ge \geq \geqslant \geqq >= ≥ ⩾ ≧ &ge;",
     "ll": r"\ll ≪ << \lll",
     "gg": r"\gg ≫ >> \ggg",
     "approx": r"\approx ≈ \doteq ≒ ≐ \thickapprox \fallingdotseq \approxeq",
     "equiv": r"\equiv ≡",
-    "sim": r"\sim ∼ ∽ \backsim \thicksim \textasciitilde ～",
+    "sim": r"\sim ∼ ∽ \backsim \thicksim ～",
     "simeq": r"\simeq ≃",
     "cong": r"\cong ≅ ≌",
     "propto": r"\propto ∝ \varpropto",
@@ -130,7 +130,7 @@ BIG_OPERATORS: Table = {
 }
 INTEGRALS = frozenset({"int", "iint", "iiint", "oint"})
 ACCENTS: Table = {
-    "vec": r"\vec \overrightarrow \overrightharpoon \vv",
+    "vec": r"\vec \overrightarrow \overrightharpoon",
     "bar": r"\overline \bar \widebar",
     "hat": r"\hat \widehat",
     "tilde": r"\tilde \widetilde",
@@ -202,7 +202,7 @@ TRIGONOMETRIC = frozenset({"sin", "cos", "tan", "cot", "sec", "csc"})
 OPENERS: Table = {
     "(": r"( \lparen",
     "[": r"[ \lbrack 【",
-    "\\{": r"\{ \lbrace ｛",
+    "\\{": r"\{ \lbrace ｛ \textbackslash{",
     "⟨": r"\langle ⟨ 〈 〈 \lang",
     "⌊": r"\lfloor ⌊",
     "⌈": r"\lceil ⌈",
@@ -211,7 +211,7 @@ OPENERS: Table = {
 CLOSERS: Table = {
     ")": r") \rparen",
     "]": r"] \rbrack 】",
-    "\\}": r"\} \rbrace ｝",
+    "\\}": r"\} \rbrace ｝ \textbackslash}",
     "⟩": r"\rangle ⟩ 〉 〉 \rang",
     "⌋": r"\rfloor ⌋",
     "⌉": r"\rceil ⌉",
@@ -238,7 +238,12 @@ STRUCTURE: dict[str, Table] = {
     "sup": {"^": r"^ ** \sp \textasciicircum \textsuperscript"},
     "sub": {"_": r"_ \sb \textsubscript"},
     "prime": {"'": r"' ′ ’ \prime \textquotesingle", "''": '″ "', "'''": "‴"},
-    "postfix": {"factorial": "!", "percent": r"\% %", "permille": "‰", "degree": r"° º ˚ \degree \textdegree"},
+    "postfix": {
+        "factorial": "!",
+        "percent": r"\% % \textbackslash\%",
+        "permille": "‰",
+        "degree": r"° º ˚ \degree \textdegree",
+    },
     "frac": {"frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom"},
     "over": {"frac": r"\over", "binom": r"\choose", "atop": r"\atop"},
     "root": {"2": r"\sqrt √ sqrt \surd", "3": "∛ cbrt", "4": "∜"},
@@ -256,15 +261,17 @@ STRUCTURE: dict[str, Table] = {
     "comma": {",": ", 、", ";": "; ﹔"},
     "stop": {".": ". 。", "∵": r"\because ∵", "∴": r"\therefore ∴", "“": "“ ” ‘ 《 》 「 」 `"},
     "gap": {"": r"\quad \qquad \hfill"},
-    "row": {"": r"\\ \cr \newline \textbackslash\textbackslash"},
-    "cell": {"": "& &amp;"},
+    "row": {"": r"\\ \cr \newline"},
+    "cell": {"": "& &amp; &amp"},
+    "tilde": {"sim": r"~ \textasciitilde"},
+    "underscore": {"": r"\_"},
     "question": {"": "?"},
     "negation": {"": r"\not"},
     "size": {"left": r"\left", "right": r"\right"},
     "function": {name: "\\" + name for name in FUNCTIONS} | {"∁": r"\complement ∁", "abs": r"\abs abs"},
 }
 IGNORED = r"""
-    \, \; \: \! \> \/ \- ~ $ \( \) \[ \] &nbsp; \space \thinspace \enspace \medspace \thickspace \negthinspace
+    \, \; \: \! \> \/ \- $ \( \) \[ \] &nbsp; \space \thinspace \enspace \medspace \thickspace \negthinspace
     \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \middle \nonumber \notag \hline \hfil
     \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \strut \mathstrut \par
     \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge \Huge \linebreak \allowbreak
@@ -277,6 +284,10 @@ PROSE = frozenset({
     "some", "since", "iff", "hence", "thus", "not", "are", "any",
 })  # fmt: skip
 PROSE_CONNECTIVES = {"或": "or", "或者": "or", "or": "or", "且": "and", "并且": "and", "and": "and"}
+# Chinese units and counters, which do not end a formula: 3米+2米=5米.
+MEASURES = frozenset(
+    "个 只 人 元 角 分 米 千米 厘米 分米 毫米 克 千克 吨 秒 分钟 小时 天 年 岁 度 升 毫升 份 本 张 次 倍 平方米".split()  # noqa: SIM905
+)
 MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix"})
 CASES = frozenset({"cases", "dcases", "rcases", "numcases"})
 

@@ -24,12 +24,17 @@ _PIECE = re.compile(
         | (?:begin|end|qvar)\s*\{{[^{{}}]{{0,40}}\}}
         | (?:{"|".join(symbols.IGNORED_WITH_ARGUMENT.split())})\*?\s*\{{(?:[^{{}}]|\{{[^{{}}]{{0,80}}\}}){{0,80}}\}}
         | (?:[hm]skip|m?kern)\s*-?[\d.]{{1,8}}\s*[a-z]{{2}} | \\\[[\d.]{{1,8}}[a-z]{{2}}\]
-        | textbackslash\\textbackslash | operatorname\* | [A-Za-z]+ | _(?:\\_)* )
-    | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dn)]!=) | /\s/ | &\#?[A-Za-z0-9]{{2,8}};
+        | textbackslash(?:\\textbackslash(?:\{{\}})? | \\% | \{{\}}\  | \}} | \{{(?!\}}))
+        | (?:cdot\s*\\){{2,9}}cdot(?![a-z]) | operatorname\* | [A-Za-z]+ | _(?:\\_)* )
+    | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dn)]!=) | /\s/ | &\#?[A-Za-z0-9]{{2,8}}; | &(?:amp|lt|gt)
     | {"|".join(re.escape(s) for s in _SIGNS if s != "!=")}
     | [{SUPERSCRIPTS}]+ | [{SUBSCRIPTS}]+ | \\. | .""",
     re.VERBOSE | re.DOTALL,
 )
+ENDS_OPERAND = frozenset({"letter", "number", "const", "close", "prime", "postfix", "name", "quantity", "wild"})
+STARTS_OPERAND = frozenset({"letter", "number", "const", "open", "name", "quantity", "wild", "function", "frac"})
+STARTS_OPERAND |= {"root", "accent", "prefix", "big", "brace", "quantifier", "stack"}
+OPERATORS = frozenset({"relation", "connective", "sign", "product", "loose", "tight", "arrow", "over"})
 _PLAIN_CONTENT = re.compile(r"[^{}]{0,200}")
 _COMBINING = symbols.by_spelling(symbols.ACCENT_MARKS)
 _TAKES_ARGUMENT = frozenset({"sup", "sub", "frac", "root", "accent", "stack", "brace", "arrow", "pmod", "name"})
@@ -53,6 +58,9 @@ class Token:
         self.end = end
         self.font = font
         self.size = 0
+
+
+NOTHING = Token("", "", 0, 0)
 
 
 def tokenize(source: str) -> list[Token]:
@@ -82,7 +90,7 @@ class _Scanner:
             kind, value = SPELLINGS.get(text) or _classify(text)
             if text == "{":
                 self._open_brace(start, end)
-            elif text == "}" and self.braces:
+            elif text == "}" and (self.braces or self.pending):
                 self._close_brace(start, end)
             elif kind in _SPECIAL or self.pending or self.font:
                 self._add(kind, value, text, start, end)
@@ -157,6 +165,9 @@ class _Scanner:
         opener = self.sized.pop() if self.sized else Token("skip", "", 0, 0)
         if token.kind == "stop":
             token.kind = "close" if opener.value == "\\{" else "skip"
+            opener.font = "half" if opener.kind == "open" and token.kind == "skip" else opener.font
+        elif opener.value == "." and token.kind == "close":
+            token.font = "half"
         elif opener.kind in ("bar", "open") and token.kind in ("bar", "close"):
             opener.kind, token.kind = "open", "close"
         elif token.value == "[":
@@ -202,7 +213,13 @@ class _Scanner:
             self._add("close", "\\}", "}", start, end)
             return
         tokens = self.tokens
+        if not self.braces:
+            self._add("close", "}", "}", start, end)
+            return
         index, self.font, role = self.braces.pop()
+        if index == len(tokens) - 1 and index and tokens[-2].kind in ("sub", "sup"):
+            del tokens[-2:]
+            return
         if role == "wrapper" or (role == "group" and _is_one_symbol(tokens, index + 1)):
             self._unwrap(index, end)
             return
@@ -283,7 +300,9 @@ def _classify_command(text: str) -> tuple[str, str]:
     if command := re.match(r"\\(begin|end|qvar)\s*\{(.*?)\}", text, re.DOTALL):
         name = re.sub(r"\W", "", command[2])
         return {"begin": ("open", "begin " + name), "end": ("close", "end " + name), "qvar": ("wild", name)}[command[1]]
-    if text.startswith("\\\\"):
+    if text.startswith("\\cdot") and text.count("cdot") > 1:
+        return "const", "…"
+    if text.startswith(("\\\\", "\\textbackslash\\t")):
         return "row", ""
     if text.startswith("\\_"):
         return "const", "□"
