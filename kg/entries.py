@@ -102,14 +102,20 @@ def _form(owner: NamedNode | BlankNode | Triple, link: NamedNode, triple: Triple
     return [Triple(owner, link, form), Triple(form, GG.latex, Literal(_text(triple)))]
 
 
-def _symbol(triple: Triple) -> Iterator[Triple]:
-    symbol = _node("symbol", triple)
-    fields = _text(triple).split("|")
+def symbol_fields(text: str) -> list[str]:
+    """The symbol, its two meanings and, if it has one, its unit."""
+    fields = text.split("|")
     # The symbol itself may hold bars, as |AB| does.
     while len(fields) > 3 and (not fields[0] or fields[0].count("|") % 2):
         fields[:2] = [f"{fields[0]}|{fields[1]}"]
     if len(fields) not in (3, 4):
-        raise OntologyError(f"write the symbol {triple.object} of {triple.subject} as symbol|中文|English|unit")
+        raise OntologyError(f'write the symbol "{text}" as symbol|中文|English|unit')
+    return fields
+
+
+def _symbol(triple: Triple) -> Iterator[Triple]:
+    symbol = _node("symbol", triple)
+    fields = symbol_fields(_text(triple))
     yield Triple(triple.subject, GG.has_symbol, symbol)
     yield Triple(symbol, RDF.type, GG.Symbol)
     yield Triple(symbol, GG.latex, Literal(fields[0].strip()))

@@ -1,0 +1,1 @@
+"""Proves about the ontology what a program can prove, and lists what it cannot decide."""
