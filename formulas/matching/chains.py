@@ -1,41 +1,43 @@
 """The relations between the sides of a chain that are not neighbours: y=x+1/x≥2 also says y≥2."""
 
-from itertools import pairwise, product
+from itertools import product
 
-from formulas.tree import Node, branch
+from formulas.tree import UNORDERED, Node, branch
 
-CHAIN_OPS = frozenset({"chain", "lt", "le"})
 # Each implied relation is stored with a copy of its sides, so their number has to be bounded.
-MAX_IMPLIED = 48
+MAX_LINKS = 64
 
-_TRANSITIVE = {("lt", "lt"): "lt", ("lt", "le"): "lt", ("le", "lt"): "lt", ("le", "le"): "le"}
+_TRANSITIVE = ("lt", "le", "approx", "equiv", "iff", "implies", "subset", "subseteq", "parallel", "cong", "sim")
+_JOINED = {(op, op): op for op in _TRANSITIVE} | {("lt", "le"): "lt", ("le", "lt"): "lt"}
 
-Link = tuple[str, str, Node, Node]
+Link = tuple[str, Node, Node]
 
 
 def implied_relations(chain: Node) -> list[Node]:
     """The two-sided relations that follow from a chain, less those that it states."""
-    stated = chain.children if chain.op == "chain" else (chain,)
+    stated = chain.children[:MAX_LINKS]
     equals = {side: relation.children for relation in stated if relation.op == "eq" for side in relation.children}
-    links = dict.fromkeys(
-        (relation.op, relation.name, left, right)
-        for relation in stated
-        if relation.op != "eq"
-        for first, second in pairwise(relation.children)
-        for left, right in product(equals.get(first, (first,)), equals.get(second, (second,)))
-    )
-    implied = (
-        branch(op, (left, right), min(left.start, right.start), max(left.end, right.end), name)
-        for op, name, left, right in _closure(list(links)[:MAX_IMPLIED])
+    links: dict[Link, None] = {}
+    for relation in stated:
+        if relation.op != "eq" and len(relation.children) > 1:
+            sides = [equals.get(side, (side,))[:MAX_LINKS] for side in relation.children[:2]]
+            for left, right in product(*sides):
+                links[relation.op, left, right] = None
+                if relation.op in UNORDERED:
+                    links[relation.op, right, left] = None
+    implied = dict.fromkeys(
+        branch(op, (left, right), min(left.start, right.start), max(left.end, right.end))
+        for op, left, right in _closure(list(links)[:MAX_LINKS])
     )
     return [relation for relation in implied if relation not in stated]
 
 
 def _closure(links: list[Link]) -> list[Link]:
     steps = tuple(links)
-    for op, _, left, middle in links:
-        for next_op, _, start, right in steps:
-            joined = _TRANSITIVE.get((op, next_op))
-            if joined and start == middle and len(links) < MAX_IMPLIED and (joined, "", left, right) not in links:
-                links.append((joined, "", left, right))
+    for op, left, middle in links:
+        for next_op, start, right in steps:
+            if start.key == middle.key and (op, next_op) in _JOINED and len(links) < MAX_LINKS:
+                link = (_JOINED[op, next_op], left, right)
+                if left != right and link not in links:
+                    links.append(link)
     return links

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching.chains import CHAIN_OPS, implied_relations
+from formulas.matching.chains import implied_relations
 from formulas.matching.sfe import SYMBOL_HEADS, is_symbol
 from formulas.tree import UNORDERED, Node
 
@@ -62,7 +62,7 @@ def flatten(tree: Node) -> list[Node]:
         order.append(node)
         if node.children:
             stack += node.children[::-1]
-    for chain in [node for node in order if node.op in CHAIN_OPS and (node.op == "chain" or len(node.children) > 2)]:
+    for chain in [node for node in order if node.op == "chain"]:
         for relation in implied_relations(chain):
             order += relation.walk()
     return order

@@ -28,10 +28,15 @@ class Scoring:
     gram_share: float = 0.5
     gram_weights: tuple[int, ...] = (2, 1, 1, 1, 1)
     length: Callable[[Floats, int], Floats] = lambda leaves, own: np.minimum(own / leaves, 1.0) ** 0.15
-    count_operators: bool = True
+    widest: float = 1.0  # what γ is divided by, as a multiple of the query's own weight
 
 
 DEFAULT = Scoring()
+
+
+def published(betas: tuple[float, ...] = (0.9, 0.06, 0.04), theta: float = 0.05) -> Scoring:
+    return Scoring(betas, 1, 0, 0.9, 0.0, (0,) * 5, lambda leaves, _: (1 - theta + theta / np.log1p(leaves)) / 2)
+
 
 # The overlap of two bags is four sums of 16 bits in one number, so that a posting costs one addition.
 _GRAMS, _LEAVES, _SAME, _OPERATORS = 0, 16, 32, 48
@@ -87,7 +92,7 @@ def prepare(pattern: Pattern, scoring: Scoring) -> Query:
     wild = int(weights[is_wild].sum())
     has_tree = len(parts) > 1 and TOKENS not in nodes["label"]
     betas = np.array(scoring.betas if has_tree else (), np.float64)
-    width = weights.sum() if scoring.count_operators else weights.sum()
+    width = weights.sum() * scoring.widest
     tops = weights[~is_leaf].max(initial=0) * len(betas)
     constants = (gram_weights.sum(), width, weights[is_leaf].sum(), tops, scoring.renamed)
     share = scoring.gram_share if has_tree else 1.0
