@@ -1,6 +1,6 @@
 """Which brackets and bars belong together? Sets each opener's `size`; one with no partner becomes `stray`."""
 
-from formulas.notation.tokens import ENDS_OPERAND, Token
+from formulas.notation.tokens import ENDS_OPERAND, NOTHING, STARTS_OPERAND, Token
 
 _ENDS_BARS = frozenset({"relation", "comma", "stop", "connective", "row", "cell", "colon"})
 _WATCHED = _ENDS_BARS | {"open", "close", "bar"}
@@ -17,6 +17,8 @@ def pair_brackets(tokens: list[Token]) -> None:
         kind = token.kind
         if kind not in _WATCHED:
             continue
+        if token.value == "mid" and _is_bar(tokens, index, bool(bars)):
+            kind, token.kind, token.value = "bar", "bar", "|"
         if kind == "open":
             openers.append(index)
             outer_bars.append(bars)
@@ -40,6 +42,14 @@ def pair_brackets(tokens: list[Token]) -> None:
     for rest in (bars, *outer_bars):
         if rest:
             _pair_bars(tokens, rest)
+
+
+def _is_bar(tokens: list[Token], index: int, follows_bar: bool) -> bool:
+    r"""OCR writes \mid for either bar of |x|. It cannot be the relation if an operand is missing on one side."""
+    before, after = tokens[index - 1] if index else NOTHING, tokens[index + 1] if index + 1 < len(tokens) else NOTHING
+    if follows_bar:
+        return after.kind not in STARTS_OPERAND and after.value != "neg"
+    return before.kind in ("", "sign", "relation", "product", "frac") or before.value == "{"
 
 
 def _close(tokens: list[Token], openers: list[int], index: int) -> int:

@@ -4,9 +4,12 @@ Outside \ce, letters are read as elements only on evidence, since F₁+F₂, PF�
 States, ↑, ↓, conditions and the kind of arrow are left out, so all writings of a reaction give one tree.
 """
 
+import re
+
 from formulas.notation import build
 from formulas.notation.cursor import Cursor
 from formulas.notation.letters import CAPITALS
+from formulas.notation.symbols import STATES
 from formulas.notation.tokens import Token
 from formulas.tree import Node, branch, leaf
 
@@ -21,9 +24,9 @@ _TELLING = frozenset({"Na", "Cl", "Fe", "Cu", "Zn", "Al", "Ag", "Si", "Li", "He"
 _TELLING_IN_COMPOUNDS = _TELLING | {"Mg", "Ca", "Ba", "Mn", "Br", "Pb", "Cr", "Se", "Ti", "Sn", "Co"}
 _WITHOUT_COUNTS = frozenset({"KOH", "HCN", "KSCN", "HCHO", "HCOOH"})
 _UPRIGHT_ALONE = frozenset({"H2", "O2", "N2", "O3", "I2"})
-_STATES = frozenset({"s", "l", "g", "aq"})
 _ARROWS = frozenset({"eq", "to", "equilibrium", "iff", "both", "implies"})
 _BONDS = {"neg": "-", "eq": "=", "equiv": "≡", "#": "≡"}
+_GENERAL_COUNT = re.compile(r"(?:\d-)?\d?[nmxyz](?:[+-]\d)?")
 _MAX_NESTING = 4
 
 
@@ -54,6 +57,9 @@ class _Reader:
         self.tokens = tokens
         self.at = at
         self.is_marked = self.is_evident = tokens[at].font == "chemical"
+        self._is_general = False
+        # c(…) is a concentration, so less evidence is needed within it.
+        self._is_measured = tokens[at - 1].value == "(" and tokens[at - 2].value == "c"
 
     def _take(self, *values: str) -> bool:
         found = self.tokens[self.at].value in values
@@ -173,9 +179,13 @@ class _Reader:
             parts = self._parts(0)
         node = self._made("species", parts, first.start)
         self.is_evident |= _is_telling(parts, first.font)
+        self.is_evident |= self._is_measured and (len(parts) > 1 or parts[0].op == "atoms")
         if charge := self._charge():
             self.is_evident |= (
-                len(charge.name) > 1 or len(parts) > 1 or parts[0].name in _TELLING_IN_COMPOUNDS | {"H", "K"}
+                len(charge.name) > 1
+                or len(parts) > 1
+                or self._is_measured
+                or parts[0].name in _TELLING_IN_COMPOUNDS | {"H", "K"}
             )
             node = self._made("ion", [node, charge], first.start)
         elif first.value == "e":
@@ -267,10 +277,12 @@ class _Reader:
     def _counted(self, part: Node) -> Node:
         tokens = self.tokens
         token = tokens[self.at]
+        if token.kind == "sub" and (general := self._general_count(part)):
+            return self._made("atoms", [part, general], part.start)
         if token.kind == "sub":
             braced = tokens[self.at + 1].size == 2
             token = tokens[self.at + 1 + braced]
-            if token.kind != "number" and not (token.value in ("n", "x", "m", "y") and self.is_marked):
+            if token.kind != "number":
                 raise _NotChemistryError
             self.at += 2 + 2 * braced
         elif token.kind == "number" and token.start == tokens[self.at - 1].end:
@@ -282,6 +294,20 @@ class _Reader:
         if token.value in ("0", "1") and not self.is_marked:
             raise _NotChemistryError
         return self._made("atoms", [part, _count(token)], part.start)
+
+    def _general_count(self, part: Node) -> Node | None:
+        """The n and 2n+2 of a general formula such as CₙH₂ₙ₊₂."""
+        first = self.at + 1
+        last = first + self.tokens[first].size
+        text = "".join(token.value for token in self.tokens[first : last + 1]).strip("{}").replace("neg", "-")
+        if not _GENERAL_COUNT.fullmatch(text):
+            return None
+        is_hydrocarbon = part.name == "C" and self.tokens[last + 1].value == "H" and self.tokens[last + 2].kind == "sub"
+        if not (self.is_marked or is_hydrocarbon or self._is_general):
+            return None
+        self._is_general = True
+        self.at = last + 1
+        return leaf("const", text, self.tokens[first].start, self.tokens[last].end)
 
     def _is_lone_ion(self, element: Node) -> bool:
         """Fe3+ is a charge of three, where NH4+ is four atoms."""
@@ -321,7 +347,7 @@ class _Reader:
         return (
             opener.value == "("
             and bool(inner)
-            and (inner[0].kind == "words" or "".join(t.value for t in inner) in _STATES)
+            and (inner[0].kind == "words" or "".join(t.value for t in inner) in STATES)
         )
 
     def _skip_state(self) -> None:

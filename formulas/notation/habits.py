@@ -8,7 +8,7 @@ from formulas.notation.tokens import ENDS_OPERAND, NOTHING, OPERATORS, STARTS_OP
 
 # The scan below is skipped for the many spans that hold none of these.
 _SUSPECT = re.compile(
-    r"\\\\|[?？*<~&]|\\(?:q?quad|text(?:less|asciitilde|backslash)|lt|_|c[au]p_|(?:big)?oplus_)|\^\{\}"
+    r"\\\\|[?？*<~&⊙]|\\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|(?:big)?oplus_)|\^\{\}"
 )
 _LAYOUT = ("row", "cell", "gap")
 _BIG = {"union": "bigcup", "intersect": "bigcap", "oplus": "bigoplus", "otimes": "bigotimes"}
@@ -39,6 +39,8 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
             kept.append(Token("sup", "^", token.start, token.start))
         elif token.value == "and" and environments and source.startswith("\\&", token.start):
             token.kind = "cell"
+        elif token.value == "circle" and before.kind in ENDS_OPERAND and not after.value.isupper():
+            token.kind, token.value = "tight", "odot"
         elif token.value in _BIG and after.kind == "sub" and before.kind not in ENDS_OPERAND:
             token.kind, token.value = "big", _BIG[token.value]
         else:

@@ -59,13 +59,18 @@ def _cases(inner: list[Token], parse: Parse, start: int, end: int) -> Node:
 
 
 def _set_builder(inner: list[Token], parse: Parse, start: int, end: int) -> Node | None:
+    marks: dict[str, int] = {}
     index = 0
     while index < len(inner):
         if inner[index].value in ("mid", ":") and 0 < index < len(inner) - 1:
-            parts = (_statements(inner[:index], parse, start), _statements(inner[index + 1 :], parse, start))
-            return branch("setof", parts, start, end)
+            marks.setdefault(inner[index].value, index)
         index += inner[index].size + 1
-    return None
+    if not marks:
+        return None
+    # In {p: p∣n} the colon comes first and follows a bare variable.
+    index = marks[":"] if marks.get(":", 9) < min(4, marks.get("mid", 4)) else marks.get("mid") or marks[":"]
+    parts = (_statements(inner[:index], parse, start), _statements(inner[index + 1 :], parse, start))
+    return branch("setof", parts, start, end)
 
 
 def _statements(tokens: list[Token], parse: Parse, start: int) -> Node:

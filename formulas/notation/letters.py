@@ -13,6 +13,7 @@ from formulas.tree import SYMBOL_OPS, Node
 CAPITALS = frozenset(ascii_uppercase)
 # Capitals that physics multiplies, in either order. They name a segment only beside other signs of geometry.
 _PRODUCTS = "IR PV RT GM BL BS BI IL FL FS FR FT LC RC SH NB CV VT IT EL BR KT IV LI NK PS PT IZ FV RV ST SL XY"
+_PRODUCTS += " RR II VV TT QQ SS LL KK NN WW GG XX YY ZZ"
 _QUANTITY_PAIRS = frozenset(pair for word in _PRODUCTS.split() for pair in (word, word[::-1]))
 _GEOMETRY = frozenset({"angle", "triangle", "perp", "parallel", "circle", "parallelogram", "arc"})
 # Capitals that stand beside segments as an area, a radius or a volume.
@@ -68,9 +69,38 @@ def names_segments(tokens: list[Token]) -> bool:
         elif before.kind != "letter" and after.kind != "letter":
             letters = [tokens[start].value for start in starts[:-1]]
             is_product = "U" in letters or any(a + b in _QUANTITY_PAIRS for a, b in pairwise(letters))
-            segments |= not is_product
+            is_event = before.value == "(" and tokens[at - 2].value in _EXPECTATIONS
+            is_labelled = any(part.kind == "words" for part in tokens[at : starts[-1]])
+            segments |= not (is_product or is_event or is_labelled)
         at = starts[-1]
     return segments and not quantities
+
+
+def is_solid(tokens: list[Token], at: int) -> bool:
+    """Whether a statement or subscript is just a name such as P-ABC, ABC-A₁B₁C₁, or the dihedral angle A-BC-D."""
+    if at and (tokens[at - 1].value, tokens[at - 2].kind) != ("{", "sub"):
+        return False
+    counts = []
+    while True:
+        starts = points_at(tokens, at)
+        counts.append(len(starts) - 1)
+        at = starts[-1] + 1
+        if tokens[at - 1].value != "neg" or not counts[-1]:
+            break
+    is_name = counts == [1, 2, 1] or (len(counts) == 2 and counts[1] > 2 and counts[0] in (1, counts[1]))
+    return is_name and tokens[at - 1].kind in ("end", "close")
+
+
+def applied_letters(tokens: list[Token]) -> set[str]:
+    """Letters that the statement plainly uses as functions, so that T(n-1) reads like the T(n) beside it."""
+    return {
+        tokens[index - 1].value
+        for index, token in enumerate(tokens)
+        if token.size == 2
+        and token.value == "("
+        and tokens[index + 1].kind == "letter"
+        and tokens[index - 2].kind not in ("sub", "sup")
+    }
 
 
 def has_differentials(tokens: list[Token]) -> bool:
@@ -99,20 +129,15 @@ def is_applied(head: Node, argument: Node, before: Token, after: Token) -> bool:
     letter = head
     while letter.op in SYMBOL_OPS or letter.op == "pow":
         letter = letter.children[0]
-    if letter.op != "var" and (letter.op != "const" or letter.name in "πe…□"):
+    if letter.op != "var" and (letter.op != "const" or (letter.name in "πe…□" and head.op != "sub")):
         return letter.op == "wild" and argument.op == "tuple"
     if argument.op in ("tuple", "mid", "eq", "lt", "le", "chain"):
         return True
     name = letter.name
     if name in _FUNCTION_LETTERS or not (name.isascii() or "Α" <= name <= "ω"):
-        is_gravity = name in "gh" and (
-            before.value in ("m", "M", "ρ", "μ")
-            or before.kind == "close"
-            and before.value == "}"
-            and argument.op == "add"
-            and "var:x" not in argument.key
-        )
-        return not is_gravity or argument.op == "var"
+        follows_mass = before.value in ("m", "M", "ρ", "μ") or (before.value == "}" and "var:x" not in argument.key)
+        is_gravity = name in "gh" and argument.op == "add" and (follows_mass or "var:θ" in argument.key)
+        return not is_gravity
     if argument.op == "add":
         is_random = name in _EXPECTATIONS and any(f"var:{x}" in argument.key for x in "ABXYξ")
         return is_random or (name == "O" and head is letter)
@@ -120,8 +145,6 @@ def is_applied(head: Node, argument: Node, before: Token, after: Token) -> bool:
         return after.kind != "sup" or argument.op == "var"
     if after.kind == "sup" or (head.op == "pow" and name.islower()):
         return False
-    return argument.op == "num" or not (name.islower() and name.isascii() and _is_signed_or_divided(argument))
-
-
-def _is_signed_or_divided(node: Node) -> bool:
-    return node.op == "neg" or "neg(num:1)" in node.key
+    if name.isupper():
+        return "neg(num:1)" not in argument.key or head.op != "sub"
+    return not (name.isascii() and (argument.op == "neg" or "neg(num:1)" in argument.key))

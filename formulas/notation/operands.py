@@ -27,6 +27,7 @@ _ANGLES = frozenset("θαβγφ")
 class OperandParser(Cursor, ABC):
     _segments: bool | None = None
     _differentials: bool | None = None
+    _functions: set[str] | None = None
 
     @abstractmethod
     def expression(self, floor: int) -> Node: ...
@@ -36,12 +37,15 @@ class OperandParser(Cursor, ABC):
 
     def juxtaposed(self) -> Node:
         """Factors written side by side."""
+        at = self.at
         first = self.factor()
         if self.tokens[self.at].kind not in _FACTORS:
             return first
         factors = [first]
         while self.starts_factor():
             factors.append(self._unit(factors[-1]) or self.factor())
+        if first.op == "num" and factors[1:] and _is_remainder(factors, self.tokens[at - 1]):
+            return branch("remainder", (first, factors[-1]), first.start, self.end)
         return build.product(factors, first.start, self.end)
 
     def starts_factor(self) -> bool:
@@ -72,10 +76,9 @@ class OperandParser(Cursor, ABC):
         token = self.tokens[self.at]
         if token.kind not in ("letter", "function", "const"):
             return None
-        is_number = previous.op == "num" or (previous.op == "pow" and previous.children[0].key == "num:10")
-        if not is_number and not (token.font and "var:" not in previous.key):
+        if "var:" in previous.key or "num:" not in previous.key:
             return None
-        unit = read_unit(self.tokens, self.at, self.tokens[self.at - 1] if is_number else None)
+        unit = read_unit(self.tokens, self.at)
         if unit is None:
             return None
         self.at = unit[1]
@@ -117,12 +120,18 @@ class OperandParser(Cursor, ABC):
         self.at += 1
         digits = token.value
         while (after := tokens[self.at]).kind in ("number", "stop") or after.value in ("dot", "bar"):
-            if after.kind == "stop" or (after.kind == "accent" and "." in digits):
+            if after.kind == "stop" and tokens[self.at + 1].kind == "number" and "." not in digits:
+                digits += "." + tokens[self.at + 1].value.replace(".", "")
+                self.at += 2
+                continue
+            if (after.value == "." and tokens[self.at + 1].kind in ("accent", "wild")) or (
+                after.kind == "accent" and "." in digits
+            ):
                 return self._recurring(leaf("num", digits, token.start, self.end))
             # MathType writes 10³ as 1{{0}^{3}}, and long numbers are spaced in threes.
             if after.kind != "number" or (after.start > self.end and len(after.value.partition(".")[0]) != 3):
                 break
-            digits += after.value
+            digits += after.value.replace(".", "") if "." in digits else after.value
             self.at += 1
         node = Node("num", digits, (), token.start, self.end)
         if after.value == "circ":
@@ -156,11 +165,15 @@ class OperandParser(Cursor, ABC):
         tokens = self.tokens
         if token.font == "chemical" and (substance := read_chemistry(self, within_maths=True)):
             return substance
-        if token.font == "unit" and (unit := read_unit(tokens, self.at, None)):
+        if token.font == "unit" and (unit := read_unit(tokens, self.at)):
             self.at = unit[1]
             return leaf("const", unit[0], token.start, self.end)
         after = tokens[self.at + 1]
+        if token.value == "C" and after.kind == "sub" and self._at_complement():
+            return self._function(Token("function", "∁", token.start, token.end))
         if token.value in CAPITALS:
+            if letters.is_solid(tokens, self.at):
+                return self._solid()
             if (after.value in CAPITALS or after.kind in ("sub", "sup", "prime")) and self._at_segment(token):
                 return self._points()
         elif token.value == "Δ":
@@ -168,6 +181,14 @@ class OperandParser(Cursor, ABC):
         elif token.value == "d" and self._at_differential(token, after):
             return self._differential(token, "diff")
         return self._leaf(token)
+
+    def _at_complement(self) -> bool:
+        """C_U A is how ∁_U A is typed."""
+        at = self.at + 2
+        size = self.tokens[at].size
+        if size > 2 or self.tokens[at + size // 2].value not in ("U", "R", "ℝ"):
+            return False
+        return self.tokens[at + size + 1].value in CAPITALS or self.tokens[at + size + 1].value == "("
 
     def _at_segment(self, token: Token) -> bool:
         if self._segments is False and token.font != "points":
@@ -186,6 +207,13 @@ class OperandParser(Cursor, ABC):
             self.at += 1
             points.append(self._suffixed(leaf("var", token.value, token.start, token.end), token, end))
         return build.listed("seg", points)
+
+    def _solid(self) -> Node:
+        parts = [self._points()]
+        while self.tokens[self.at].value == "neg":
+            self.at += 1
+            parts.append(self._points())
+        return build.listed("solid", parts)
 
     def _increment(self, token: Token) -> Node:
         """Δx is one symbol, ΔABC a triangle, and Δ alone a variable."""
@@ -340,7 +368,9 @@ class OperandParser(Cursor, ABC):
         else:
             return self._script()
         is_label = all(part.kind in _INDEX_LEAVES for part in parts)
-        if not is_label or (len(parts) == 2 and parts[0].kind == "number" and parts[1].value.islower()):
+        if not is_label or (
+            len(parts) == 2 and parts[0].kind == "number" and parts[0].value > "1" and parts[1].value.islower()
+        ):
             return self._script()
         self.at += count
         nodes = [Node(_INDEX_LEAVES[part.kind], part.value, (), part.start, part.end) for part in parts]
@@ -403,13 +433,17 @@ class OperandParser(Cursor, ABC):
 
     def _application(self, head: Node, first: Token, before: Token) -> Node | None:
         opener = self.tokens[self.at]
-        if opener.value != "(" or first.kind not in ("letter", "const", "accent", "wild") or self.at_modulus():
+        brackets = "([" if head.name in ("E", "P", "f", "g", "𝔼", "ℙ") else "("
+        if opener.value not in brackets or first.kind not in ("letter", "const", "accent", "wild") or self.at_modulus():
             return None
         if head.op == "seg":
             return None
         at = self.at
         argument = self.group()
-        if letters.is_applied(head, argument, before, self.tokens[self.at]):
+        if self._functions is None:
+            self._functions = letters.applied_letters(self.tokens)
+        is_known = opener.value == "[" or (head.op == "var" and head.name in self._functions)
+        if is_known or letters.is_applied(head, argument, before, self.tokens[self.at]):
             return branch("apply", (head, *_arguments(argument)), head.start, self.end)
         # The group is a factor: keep it, so that nested groups are not read again and again.
         self._read_ahead = (at, self.at, argument)
@@ -442,7 +476,7 @@ class OperandParser(Cursor, ABC):
         start, end = opener.start, closer.end
         if not items:
             return leaf("const", "∅" if fence == "set" else BLANK, start, end)
-        if fence is None or (fence == "closed" and len(items) == 1):
+        if fence is None or (fence == "closed" and len(items) == 1 and not _is_whole(items[0])):
             if len(items) > 1:
                 return branch("list" if opener.value == "{" else "tuple", items, start, end)
             return items[0] if opener.value == "{" else build.placed(items[0], start, end)
@@ -483,6 +517,8 @@ class OperandParser(Cursor, ABC):
     def _fraction(self, token: Token) -> Node:
         self.at += 1
         top, bottom = self._required(), self._required()
+        if top.key == "var:d" and "diff(" in bottom.key[:10]:
+            top = wrap("diff", leaf("const", BLANK, top.start, top.end), top.start, top.end)
         if token.value == "binom":
             return branch("binom", (top, bottom), token.start, self.end)
         if top.op in ("diff", "partial") and top.children[0].name == BLANK and self.starts_factor():
@@ -625,8 +661,18 @@ def _scripts(below: Node | None, above: Node | None) -> list[Node]:
     return [wrap(op, node, node.start, node.end) for op, node in (("below", below), ("above", above)) if node]
 
 
+def _is_remainder(factors: list[Node], before: Token) -> bool:
+    """The 9……4 of 148÷16=9……4."""
+    return before.value == "eq" and {factor.name for factor in factors[1:-1]} == {"…"} and factors[-1].op == "num"
+
+
+def _is_whole(node: Node) -> bool:
+    """Whether square brackets round a node cannot be mere grouping: the integer part [x], a concentration [H⁺]."""
+    return node.op in ("var", "num", "species", "ion") or node.op in SYMBOL_OPS
+
+
 def _arguments(group: Node) -> list[Node]:
-    return list(group.children) if group.op == "tuple" else [group]
+    return list(group.children) if group.op in ("tuple", "closed") else [group]
 
 
 def _with_exponent(base: Node, exponent: Node, start: int, end: int) -> Node:

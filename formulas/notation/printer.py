@@ -144,6 +144,12 @@ class _Printer:
                 return f"{self.text(first, POWER)}({self._items(children[1:])})", ATOM
             case "binom":
                 return rf"\binom{{{self.text(first)}}}{{{self.text(last)}}}", ATOM
+            case "solid":
+                return "-".join(map(self.text, children)), LIST
+            case "remainder":
+                return rf"{first.name}\cdots {last.name}", PRODUCT
+            case "index":
+                return _glue(map(self.text, children)), ATOM
             case "perm":
                 return f"A_{{{self.text(first)}}}^{{{self.text(last)}}}", POWER
             case "digits":

@@ -1,6 +1,6 @@
 """Where does one formula end and the next begin, and which words are prose?"""
 
-from formulas.notation.symbols import ARROWS, CASES, MATRICES, MEASURES
+from formulas.notation.symbols import ARROWS, CASES, MATRICES, MEASURES, STATES
 from formulas.notation.tokens import ENDS_OPERAND, NOTHING, OPERATORS, STARTS_OPERAND, Token
 
 _WANTS_OPERAND = OPERATORS | {"function", "root", "prefix", "frac", "accent"}
@@ -105,17 +105,20 @@ class Splitter:
         if opener.value == "{" and (before.kind in ("sub", "sup", "frac") or before.value == "}"):
             pass
         elif before.kind == "stray":
-            name = "cases"
-            inner[0] = Token("open", f"begin {name}", before.start, opener.end)
+            inner[0] = Token("open", "begin cases", before.start, opener.end)
             inner[0].size = opener.size
         elif self._is_aside(inner, before, self._at(end + 1)):
             self._cut()
             self._ends.add(end)
             return index
-        elif _is_number_label(inner) and index and self.tokens[index - 1].kind == "gap" and not self._current:
+        elif not self._current and _is_number_label(inner) and self._is_apart(index, end):
             return end
         self._current += inner
         return end
+
+    def _is_apart(self, first: int, last: int) -> bool:
+        follows_gap = first > 0 and self.tokens[first - 1].kind == "gap"
+        return self._at(last + 1).kind == "words" or (follows_gap and self._at(last + 1).kind not in OPERATORS)
 
     def _is_aside(self, group: list[Token], before: Token, after: Token) -> bool:
         """Whether brackets only lay out or comment on statements: aligned rows, (其中x>0), or y=√x (x≥0)."""
@@ -136,12 +139,14 @@ class Splitter:
             return "over" not in kinds and not kinds.isdisjoint(("words", "relation", "comma"))
         if before.value in ("P", "p") or any(token.value == "mod" for token in inner):
             return False
-        if "words" in kinds:
+        if "words" in kinds and not (inner[0].value in STATES and before.kind in ENDS_OPERAND):
             return before.kind not in OPERATORS and (after.kind not in OPERATORS or before.kind == "number")
         if "relation" not in kinds or before.kind not in ENDS_OPERAND or after.kind in OPERATORS:
             return False
         states = any(token.kind == "relation" and token.value not in ARROWS and token.value != "mid" for token in inner)
-        return states and (before.kind != "letter" or len(self._current) > 2)
+        return states and (
+            before.kind != "letter" or len(self._current) > 2 or any(t.value == before.value for t in inner)
+        )
 
     def _words(self, index: int, before: Token) -> int:
         first = words = self.tokens[index]
@@ -156,6 +161,9 @@ class Splitter:
             self.words.append(words)
             return index
         wanted = before.kind in _WANTS_OPERAND
+        if self._ends_index(words, after):
+            self._current.append(words)
+            return index
         if wanted and after.kind in STARTS_OPERAND and after.value != "(":
             # 平面 in AB⊥平面PCD names the kind of what follows.
             self.words.append(words)
@@ -169,6 +177,11 @@ class Splitter:
             self.words.append(words)
             self._cut()
         return index
+
+    def _ends_index(self, words: Token, after: Token) -> bool:
+        """The 总 of R_1总=…"""
+        kinds = [token.kind for token in self._current[-2:]]
+        return kinds == ["sub", "number"] and len(words.value) == 1 and after.kind in ("product", "relation")
 
     def _is_per(self, index: int) -> bool:
         """The slash of 20千米/时."""

@@ -92,6 +92,7 @@ TIGHT_OPERATORS: Table = {
     "sqcap": r"\sqcap ⊓",
     "wedge": r"\wedge ∧ \curlywedge",
     "otimes": r"\otimes ⊗",
+    "odot": r"\odot",
     "boxtimes": r"\boxtimes ⊠",
     "circ": r"\circ ∘ ◦",
     "star": r"\star ⋆ ※",
@@ -288,6 +289,8 @@ PROSE_CONNECTIVES = {"或": "or", "或者": "or", "or": "or", "且": "and", "并
 MEASURES = frozenset(
     "个 只 人 元 角 分 米 千米 厘米 分米 毫米 克 千克 吨 秒 分钟 小时 天 年 岁 度 升 毫升 份 本 张 次 倍 平方米".split()  # noqa: SIM905
 )
+# Remarks on a substance, as in HNO₃(浓).
+STATES = frozenset("s l g aq 浓 稀 固 液 气 熔融 胶体 过量 少量 足量 饱和 溶液 石墨 金刚石".split())  # noqa: SIM905
 MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix"})
 CASES = frozenset({"cases", "dcases", "rcases", "numcases"})
 

@@ -19,6 +19,7 @@ _SIGNS = sorted((s for s in SPELLINGS if len(s) > 1 and not re.search("[A-Za-z]"
 _PIECE = re.compile(
     rf"""[A-Za-z]+ | [{{}}()^,] | \s+
     | \d{{1,3}}(?=(?:,\d{{3}}){{0,5}},0\d\d)(?:,\d{{3}}){{1,6}}(?!\d)(?:\.\d+)?
+    | (?:\d\.\d{{1,12}}|1)[eE][-+]?\d{{1,3}}(?![\d^A-Za-z]) | \de\d{{1,2}}(?![\d^A-Za-z])
     | \d+(?:(?:\{{,\}}|\\,)\d{{3}}(?!\d))*(?:[.．]\d+)? | [{HAN}]+
     | \\(?:begin\s*\{{(?:sub)?(?:array|tabular|alignat|alignedat)\*?\}}\s*(?:\[\w?\])?\s*\{{[lcr|@:\d\s]*\}}
         | (?:begin|end|qvar)\s*\{{[^{{}}]{{0,40}}\}}
@@ -279,7 +280,7 @@ def _style(letter: Token) -> None:
 def _classify(text: str) -> tuple[str, str]:
     """The kind and value of a piece that no table lists."""
     first = text[0]
-    if first.isdecimal():
+    if first.isdecimal() and "e" not in text.lower():
         return "number", re.sub(r"[^\d.]", "", unicodedata.normalize("NFKC", text))
     if first == "\\":
         return _classify_command(text)
@@ -307,6 +308,8 @@ def _classify_command(text: str) -> tuple[str, str]:
     if text.startswith("\\_"):
         return "const", "□"
     if text[1:].isalpha() and text.isascii():
+        if len(text) == 2:
+            return "letter", text[1]
         return ("unknown", text) if text in (r"\begin", r"\end") else ("name", text[1:])
     if text[1:].isspace() or len(text) > 2:
         return "skip", ""
@@ -323,6 +326,8 @@ def _expand(text: str) -> tuple[tuple[str, str, str], ...]:
         plain = f"^{{{plain}}}"
     elif re.match(f"[{SUBSCRIPTS}]", text):
         plain = f"_{{{plain}}}"
+    elif text[0].isdecimal():
+        plain = re.sub("[eE]\\+?", r"\\times10^{", plain) + "}"
     elif name.startswith("VULGAR"):
         plain = "\\frac{" + plain.replace("⁄", "}{") + "}"
     elif "ROMAN NUMERAL" in name:

@@ -18,8 +18,8 @@ _CONTINUES_TERM = frozenset({"letter", "sub", "prime", "function", "root", "frac
 MAX_FACTORS = 6
 
 
-def read_unit(tokens: "list[Token]", at: int, number: "Token | None") -> tuple[str, int] | None:
-    """The unit that starts at `at`, after `number`, and the index of the token that follows it."""
+def read_unit(tokens: "list[Token]", at: int) -> tuple[str, int] | None:
+    """The unit that starts at `at`, and the index of the token that follows it."""
     first = tokens[at]
     factors: list[str] = []
     end, sign, bracketed = at, 1, False
@@ -40,12 +40,12 @@ def read_unit(tokens: "list[Token]", at: int, number: "Token | None") -> tuple[s
             break
     if not factors or (bracketed and tokens[end - 1].value != ")"):
         return None
-    if first.font != "unit" and (tokens[end].kind in _CONTINUES_TERM or not _is_likely(factors, tokens, first, number)):
+    if first.font != "unit" and (tokens[end].kind in _CONTINUES_TERM or not _is_likely(factors, tokens, first)):
         return None
     return "·".join(factors), end
 
 
-def _is_likely(factors: list[str], tokens: "list[Token]", first: "Token", number: "Token | None") -> bool:
+def _is_likely(factors: list[str], tokens: "list[Token]", first: "Token") -> bool:
     if first.font in _UPRIGHT or first.value in "Ω℃":
         return factors != ["m", "g"]
     names = [factor.partition("^")[0] for factor in factors]
@@ -53,11 +53,13 @@ def _is_likely(factors: list[str], tokens: "list[Token]", first: "Token", number
         return True
     if len(names) > 1:
         return names[:2] in (["m", "s"], ["N", "m"], ["N", "C"], ["V", "m"], ["g", "L"], ["N", "s"], ["J", "K"])
-    if number is None or names[0] not in _SINGLE_LETTERS:
+    if names[0] not in _SINGLE_LETTERS:
         return False
-    # One italic letter is a unit only where a value is stated: t=2.5 s, F=10N.
-    states_value = len(tokens) > 4 and tokens[-2] is first and tokens[-3] is number and tokens[-4].value == "eq"
-    return states_value and (len(number.value) > 1 or (number.end < first.start and names[0] not in "AK"))
+    # One italic letter is a unit only where a value is stated: t=2.5 s, F=10N, t=\frac{1}{5} s=0.2 s.
+    if len(tokens) < 5 or (tokens[-4].value, tokens[-3].kind, tokens[-2].value) != ("eq", "number", first.value):
+        return False
+    number, unit = tokens[-3:-1]
+    return len(number.value) > 1 or (number.end < unit.start and unit.value not in "AK")
 
 
 def _factor(tokens: "list[Token]", at: int, sign: int) -> tuple[str, int] | None:

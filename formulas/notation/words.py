@@ -12,8 +12,9 @@ _TYPED |= {name: SPELLINGS[name] for name in ("sqrt", "lim")}
 _TYPED_NAME = re.compile(f"({'|'.join(_TYPED)})")
 # Two-letter names of Greek letters are too often products; mu and pi are the ones that people type.
 _WHOLE = {name: ("letter", letter) for letter, names in GREEK.items() for name in names.split() if len(name) > 2}
-_WHOLE |= {"mu": ("letter", "μ"), "pi": ("const", "π"), "infinity": ("const", "∞")}
+_WHOLE |= {"mu": ("letter", "μ"), "pi": ("const", "π"), "infinity": ("const", "∞"), "pH": ("const", "pH")}
 _WHOLE |= {name: ("function", name) for name in ("Var", "Cov", "var", "cov", "sgn", "arg")}
+_SHORT_NAMES = frozenset({"id", "Id", "pr", "tr", "Tr", "rk", "op", "im", "Im", "Re", "GL", "SL", "PGL", "PSL", "Sp"})
 _WORD = re.compile("[A-Za-z][a-z]+")
 
 Piece = tuple[str, str, int]
@@ -48,6 +49,8 @@ def split_letters(run: str, font: str) -> tuple[Piece, ...]:
         return ((*whole, length),)
     if font == "operator" and not re.match("m[gv]", run):
         return (("function", run, length),)
+    if font in ("text", "upright") and run in _SHORT_NAMES:
+        return (("name", run, length),)
     if font and run in FUNCTIONS and length > 2:
         return (("function", run, length),)
     parts = _TYPED_NAME.split(run)
