@@ -129,3 +129,23 @@ def indexed(base: Node, index: Node, end: int) -> Node:
 
 def listed(op: str, items: Sequence[Node]) -> Node:
     return items[0] if len(items) == 1 else branch(op, items, items[0].start, items[-1].end)
+
+
+def bounds(below: Node | None, above: Node | None) -> list[Node]:
+    return [wrap(op, node, node.start, node.end) for op, node in (("below", below), ("above", above)) if node]
+
+
+def arguments(group: Node) -> list[Node]:
+    return list(group.children) if group.op in ("tuple", "closed") else [group]
+
+
+def fenced(fence: str, items: list[Node], start: int, end: int) -> Node:
+    first = items[0]
+    if fence == "abs" and len(items) == 1:
+        if first.op == "seg":
+            return placed(first, start, end)
+        if first.op == "abs":
+            return branch("norm", first.children, start, end)
+        if first.op == "matrix":
+            return branch("fn", items, start, end, "det")
+    return branch(fence, items, start, end)

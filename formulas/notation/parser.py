@@ -1,9 +1,9 @@
 """One statement's tokens to its tree, by precedence climbing. Operands are read in `operands`."""
 
-from formulas.notation import build
+from formulas.notation import build, scripts
 from formulas.notation.chemistry import read_chemistry
-from formulas.notation.cursor import MAX_DEPTH, TOO_DEEP
-from formulas.notation.operands import COLON, JUXTAPOSED, PRODUCT, RELATION, SUM, OperandParser
+from formulas.notation.cursor import COLON, JUXTAPOSED, MAX_DEPTH, PRODUCT, RELATION, SUM, TOO_DEEP
+from formulas.notation.operands import OperandParser
 from formulas.notation.symbols import ARROWS, PROSE_CONNECTIVES
 from formulas.notation.tokens import OPERATORS, Token
 from formulas.tree import Node, branch, leaf
@@ -12,8 +12,9 @@ IMPLIES, OR, AND, MODULUS, RATIO, LOOSE, TIGHT = 10, 20, 25, 28, 40, 45, 55
 _POWERS = {"relation": RELATION, "arrow": RELATION, "sign": SUM, "product": PRODUCT, "loose": LOOSE, "tight": TIGHT}
 _POWERS |= {"connective": IMPLIES, "colon": RATIO, "pmod": MODULUS, "stack": RELATION, "words": AND, "open": MODULUS}
 _PROPOSITIONS = frozenset({"not", "and", "or", "eq", "ne", "lt", "le", "in", "chain", "to", "implies"})
-# Operators that also stand for an object: X→*, X/∼, f∘−.
-_PLACEHOLDERS = frozenset({"ast", "sim", "neg", "cdot", "circ", "star"})
+# Operators that also stand for an object: X→*, X/∼, (f∘−), and what may follow them then.
+_PLACEHOLDERS = dict.fromkeys(("ast", "sim", "cdot", "circ", "star"), ("close", "comma", "colon", "relation", "end"))
+_PLACEHOLDERS["neg"] = ("close", "comma", "colon")
 # Each side within a chain is held twice, so chains within chains would double the tree at every level.
 _MAX_GROWTH = 200
 
@@ -78,9 +79,8 @@ class Parser(OperandParser):
         after = self.tokens[self.at + 1]
         if after.kind in ("close", "comma", "end") and self.tokens[self.at - 1].kind in ("open", "comma", "end"):
             return self.operator_as_symbol()
-        if token.value in _PLACEHOLDERS and after.kind in ("close", "comma", "colon", "relation", "end"):
-            if token.value != "neg" or after.kind not in ("end", "relation"):
-                return self.operator_as_symbol()
+        if after.kind in _PLACEHOLDERS.get(token.value, ()):
+            return self.operator_as_symbol()
         if kind == "sign":
             self.at += 1
             return self._signed(token, self.expression(max(floor, SUM)))
@@ -201,7 +201,7 @@ class Parser(OperandParser):
             op = next(t.value for t in self.tokens[self.at : end] if t.kind in ("relation", "arrow", "connective"))
             self.at = end
         elif self.tokens[self.at].kind in ("sub", "sup"):
-            label = next(script for script in self.limits() if script)
+            label = next(script for script in scripts.limits(self) if script)
         elif op == "parallel" == self.tokens[self.at].value:
             self.at += 1
         elif op in ("lt", "gt") and self.tokens[self.at].value == "eq":
@@ -225,9 +225,9 @@ class Parser(OperandParser):
         while True:
             self.at += 1
             if self.tokens[self.at].kind in ("sub", "sup"):
-                scripts = [script for script in self.limits() if script]
+                marks = [script for script in scripts.limits(self) if script]
                 left = build.listed(op, operands)
-                return branch("indexed", (left, self.expression(power), scripts[0]), left.start, self.end, op)
+                return branch("indexed", (left, self.expression(power), marks[0]), left.start, self.end, op)
             operands.append(self.expression(power))
             token = self.tokens[self.at]
             if token.value != operator.value or self._power(token, _POWERS[token.kind], left) != power:
