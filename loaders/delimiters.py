@@ -4,20 +4,27 @@ One pass from left to right, so that `$a$$b$` is two formulas and a dollar in co
 """
 
 import re
+from typing import Literal
 
 from loaders import limits
-from loaders.draft import SWALLOWED_LINE, Draft
+from loaders.draft import Draft
+from loaders.macros import group_end
+from loaders.tokens import SWALLOWED_LINE, TOKEN_CHARACTERS, count_lines
 
 ENVIRONMENTS = (
     r"(?:equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath|math|dmath|IEEEeqnarray"
     r"|aligned|alignedat|gathered|split|[dr]?cases|numcases|array|[pbBvV]?matrix|smallmatrix|CD)\*?"
 )
 _WRAPPERS = ("equation", "equation*", "displaymath", "math", "dmath", "dmath*")
-_MATHS = rf"\$\$?|\\(?:\\?[(\[]|[\\$`]|begin\s*\{{({ENVIRONMENTS})\}}|(?:ce|pu)(?=\{{))"
-_OPENER = re.compile(_MATHS)
-_OPENER_OR_CODE = re.compile(rf"{_MATHS}|`+|~~~+|<!--|<(?i:pre|code|script|style|(?:\w+:)?math)(?=[\s>])")
-_TO_DOLLAR = re.compile(r"(?:[^$\\\n]++|\\[^\n]|\\?\n(?![ \t>]*\n))*+(?=\$)")
-_BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
+_MATHS = rf"\$\$?|\\(?:[(\[\\$`]|begin\s*\{{({ENVIRONMENTS})\}}|(?:ce|pu|ensuremath)(?=\{{))"
+_OPENERS = {
+    "latex": re.compile(_MATHS),
+    "text": re.compile(_MATHS),
+    "markdown": re.compile(
+        rf"\\\\[(\[]|{_MATHS}|`+|~~~+|<(?:!--|(?i:pre|code|script|style|(?:\w{{1,9}}:)?math)(?=[\s>]))"
+    ),
+}
+_TO_DOLLAR = re.compile(rf"(?:[^$\\\n{TOKEN_CHARACTERS}]++|\\[^\n]|\\?\n(?![ \t>]*\n))*+(?=\$)")
 _TEXT_GROUP = re.compile(r"\\(?:text\w*|[mhf]box|ce|tag\*?|intertext)\s*\{(?:[^{}]|\{[^{}]*\})*+$")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n")
 _DOLLAR = re.compile(r"(?<!\\)\$")
@@ -27,38 +34,30 @@ _TEX_SIGN = re.compile(r"\\[A-Za-z]|[=^_<>＝≤≥]")
 _WORDS = re.compile(r"(?<![\w\\])[A-Za-z]{2,}\s|[\u4e00-\u9fff|]|[,;/~–—(-]\s*(?:[A-Z]{2})?$")
 _SHELL_NAME = re.compile(r"\{?[A-Z][A-Z_]{2,}\b[^=^\\]*[\s/:]$")
 
+Dialect = Literal["text", "markdown", "latex"]
 Found = tuple[str, int] | None
 """What stands in for a stretch of text, and where that stretch ends."""
 
 
-def mask(text: str, draft: Draft, markdown: bool = False) -> str:
+def mask(text: str, draft: Draft, dialect: Dialect = "text") -> str:
     """The text with a token for each formula and, in Markdown, for code. Lines can still be counted in it."""
-    search = (_OPENER_OR_CODE if markdown else _OPENER).search
-    scanner = _Scanner(text, draft)
+    search = _OPENERS[dialect].search
+    scanner = _Scanner(text, draft, dialect)
     parts = []
     done = position = 0
     while opener := search(text, position):
         start, position = opener.span()
         if found := scanner.read(opener):
             token, position = found
-            parts += (text[done:start], token, SWALLOWED_LINE * text.count("\n", start, position))
+            parts += (text[done:start], token, SWALLOWED_LINE * count_lines(text, start, position))
             done = position
     parts.append(text[done:])
     return "".join(parts)
 
 
-def group_end(text: str, start: int, limit: int = limits.FORMULA_CHARACTERS) -> int:
-    """The position after the brace that closes the one at `start`, or 0."""
-    depth = 0
-    for brace in _BRACES.finditer(text, start, start + limit):
-        depth += (brace[0] == "{") - (brace[0] == "}")
-        if not depth:
-            return brace.end()
-    return 0
-
-
 class _Scanner:
-    def __init__(self, text: str, draft: Draft) -> None:
+    def __init__(self, text: str, draft: Draft, dialect: Dialect) -> None:
+        self.is_latex = dialect == "latex"
         self.text = text
         self.draft = draft
         self._next: dict[str, int] = {}
@@ -74,9 +73,10 @@ class _Scanner:
             return self._environment(opener[1], start, end)
         if mark[-1] in "([":
             return self._bracketed(mark, end)
-        if mark in (r"\ce", r"\pu"):
+        if mark in (r"\ce", r"\pu", r"\ensuremath"):
             close = group_end(self.text, end, 1_000)
-            return (self._maths(start, close, False), close) if close else None
+            inner = (end + 1, close - 1) if mark == r"\ensuremath" else (start, close)
+            return (self._maths(*inner, False), close) if close else None
         if mark[0] in "`~":
             return self._code(mark, start, end)
         return self._element(mark, start) if mark[0] == "<" else None
@@ -105,7 +105,7 @@ class _Scanner:
         latex, end = body[0], body.end()
         if latex.count("{") > latex.count("}") and _TEXT_GROUP.search(latex[-300:]):
             end = self._past_nested_dollars(start, end)
-        elif self._is_money(latex, start, end) or ("\n" in latex and self._is_unpaired(start)):
+        elif not self.is_latex and (self._is_money(latex, start, end) or ("\n" in latex and self._is_unpaired(start))):
             return None
         elif len(latex) > 2 and latex[0] == latex[-1] == "`":  # GitHub's $`…`$
             return self._maths(start + 1, end - 1, False), end + 1
@@ -172,9 +172,13 @@ class _Scanner:
     def _bracketed(self, mark: str, start: int) -> Found:
         closer = mark[:-1] + (")" if mark[-1] == "(" else "]")
         end = self._find(closer, start)
-        if end < 0 or 0 <= self._find(mark, start) < end - 1 and not self.text.count("\\" + mark, start, end):
+        if end < 0 or (0 <= self._find(mark, start) < end - 1 and not self.text.count("\\" + mark, start, end)):
             return None
-        if mark[-1] == "[" and re.fullmatch(r"[\d, -]+|[A-Za-z ]{4,}|[\u4e00-\u9fff]+", self.text[start:end]):
+        if (
+            mark[-1] == "["
+            and not self.is_latex
+            and re.fullmatch(r"[\d, -]+|[A-Za-z ]{4,}|[\u4e00-\u9fff]+", self.text[start:end])
+        ):
             return None  # Markdown's escaped brackets, as in a citation \[1\].
         if len(mark) == 3:  # kramdown doubles the backslashes of the delimiters and escapes its own marks.
             latex = re.sub(r"\\([_*]|\\(?=[A-Za-z{}]))", r"\1", self.text[start:end])
@@ -212,6 +216,6 @@ class _Scanner:
         end += len(closer)
         if mark == "<!--":
             return "", end
-        from loaders.html import read_fragment
+        from loaders.html import read_fragment  # Late, since most Markdown needs no HTML parser.
 
         return read_fragment(self.text[start:end], self.draft), end

@@ -2,7 +2,7 @@
 
 Every format writes blocks of plain text in which each formula, piece of code and picture is a *token*: two
 private-use characters. Later passes (marks, tables, roles, splitting) can then treat the text as text and never damage
-a formula. `finish` puts the formulas back, and looks for more in the prose between them.
+a formula. `document` puts the formulas back, and looks for more in the prose between them.
 """
 
 import re
@@ -11,15 +11,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from loaders import figures
-from loaders.model import Figure, Origin, Paragraph, Problem, Role, Span
+from loaders.macros import DEFINITION, Macros
+from loaders.model import Document, Figure, Origin, Paragraph, Problem, Role, Span
 from loaders.prose import find_formulas
-
-TOKEN = "[\U000f0000-\U000ffffd][\U00100000-\U0010fffd]"
-SWALLOWED_LINE = "\ufdd0"
-"""Stands after a token for each line break inside it, so that lines can still be counted."""
+from loaders.tokens import SWALLOWED_LINE, TOKEN, TOKEN_CHARACTERS, token
 
 _TOKENS = re.compile(f"({TOKEN})")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufdd0\ufffe\uffff\ud800-\udfff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufdd0-\ufdef\ufffe\uffff\ud800-\udfff]")
+_IRREGULAR = re.compile(f"[\r{TOKEN_CHARACTERS}\ufdd0-\ufdef]|{DEFINITION.pattern}")
 _SPACES = re.compile("[ \t\xa0\x0b\x0c\r]{2,}|[\t\xa0\x0b\x0c\r]")
 _LINE_ENDS = re.compile(r"[ \u3000]?\n\s*")
 _SENTENCE_ENDS = tuple("。．.？?！!）)")
@@ -51,9 +50,13 @@ class Draft:
         self.problems: list[Problem] = []
         self.missing_figures: list[str] = []
         self.images = dict(images)
+        self.macros = Macros(self._give_up_macro)
+        self._has_figures = False
         self._atoms: dict[str, Maths | Figure | str] = {}
 
     def maths(self, latex: str, display: bool = False, origin: Origin = "markup") -> str:
+        if self.macros.defined or _IRREGULAR.search(latex):
+            latex = _INVISIBLE.sub("", self.macros.expand(self.source(latex).replace("\r", "\n")))
         latex = latex.strip()
         if not latex:
             return " "
@@ -61,13 +64,14 @@ class Draft:
 
     def literal(self, text: str) -> str:
         """Text, such as code, in which nothing is a mark or a formula."""
-        return self._token(text)
+        return self._token(self.source(text))
 
     def picture(self, reference: str, data: bytes | None = None) -> str:
         reference = reference.strip()
         if data is None:
             data = figures.embedded(reference) if reference.startswith("data:") else self.images.get(reference)
         if figure := data and figures.figure_of(data):
+            self._has_figures = True
             return self._token(figure)
         if reference and not figures.is_remote(reference):
             self.missing_figures.append(reference)
@@ -88,7 +92,7 @@ class Draft:
         """The text on one line, as a title or heading shows it."""
         return " ".join(self._paragraph(Block(text), "").text.split())
 
-    def finish(self, blocks: Iterable[Block], heading: str = "") -> tuple[Paragraph, ...]:
+    def document(self, identifier: str, title: str, blocks: Iterable[Block], heading: str = "") -> Document:
         paragraphs = []
         for block in self._joined(blocks):
             if block.level:
@@ -96,16 +100,21 @@ class Draft:
             paragraph = self._paragraph(block, heading)
             if paragraph.text or paragraph.figures:
                 paragraphs.append(paragraph)
-        return tuple(paragraphs)
+        metadata = tuple((_INVISIBLE.sub("", key), _INVISIBLE.sub("", value)) for key, value in self.metadata)
+        return Document(_INVISIBLE.sub("", identifier), title, tuple(paragraphs), metadata)
 
     def _token(self, atom: Maths | Figure | str) -> str:
-        high, low = divmod(len(self._atoms), 0xFFFE)
-        token = chr(0xF0000 + high) + chr(0x100000 + low)
-        self._atoms[token] = atom
-        return token
+        key = token(len(self._atoms))
+        self._atoms[key] = atom
+        return key
 
-    def _bare(self, token: re.Match[str]) -> str:
-        atom = self._atoms.get(token[0], "")
+    def _give_up_macro(self, name: str) -> None:
+        self.report(
+            "formula", "", f"the macro {name} expands without end, so it is left as written; check its definition"
+        )
+
+    def _bare(self, key: re.Match[str]) -> str:
+        atom = self._atoms.get(key[0], "")
         return atom.latex if isinstance(atom, Maths) else atom if isinstance(atom, str) else ""
 
     def _joined(self, blocks: Iterable[Block]) -> list[Block]:
@@ -129,16 +138,10 @@ class Draft:
 
     def _paragraph(self, block: Block, heading: str) -> Paragraph:
         text = _LINE_ENDS.sub("\n", _SPACES.sub(" ", _INVISIBLE.sub("", block.text)))
-        pictures = []
-        if (
-            self.images
-            or len(text) < 3
-            or any(type(atom) is Figure for atom in map(self._atoms.get, _TOKENS.findall(text)))
-        ):
-            for token in _TOKENS.findall(text):
-                if isinstance(atom := self._atoms.get(token), Figure):
-                    pictures.append(atom)
-                    text = text.replace(token, "")
+        pictures: list[Figure] = []
+        if self._has_figures:
+            pictures += (atom for atom in map(self._atoms.get, _TOKENS.findall(text)) if isinstance(atom, Figure))
+            text = _TOKENS.sub(lambda key: "" if isinstance(self._atoms.get(key[0]), Figure) else key[0], text)
         text = find_formulas(text.strip(), self._prose)
         parts = _TOKENS.split(text)
         spans = []

@@ -14,7 +14,8 @@ INFLATION = 500
 """How many times a streamed gzip file may grow. Real banks grow about 5 times; a bomb grows 1,000 times."""
 FORMULA_CHARACTERS = 20_000
 NESTING = 200
-MACRO_CHARACTERS = 20 * MEGABYTE
+MACRO_USE_CHARACTERS = 200_000
+MACRO_CHARACTERS = 10_000_000
 """All the text that the macros and included files of one LaTeX document may produce."""
 INCLUDED_FILES = 1_000
 

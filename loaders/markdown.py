@@ -7,10 +7,11 @@ numbers of problems, and take indented Chinese prose and MkDocs admonitions for 
 import re
 
 from loaders.delimiters import mask
-from loaders.draft import SWALLOWED_LINE, Draft
+from loaders.draft import Draft
 from loaders.marks import strip_marks
 from loaders.model import Role
 from loaders.piece import Piece
+from loaders.tokens import SWALLOWED_LINE
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:(?:[\w-]+:|[ \t#-])[^\n]*\n|\n){1,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"^([\w-]+):[ \t]*(\S.*)$", re.MULTILINE)
@@ -58,7 +59,7 @@ def add_markdown(text: str, draft: Draft, line: int = 0, role: Role = "") -> Non
             draft.add(strip_marks("\n".join(lines), draft), first, role=role, level=level)
             lines.clear()
 
-    for written in mask(text, draft, markdown=True).split("\n"):
+    for written in mask(text, draft, "markdown").split("\n"):
         content = written[quote.end() :] if ">" in written and (quote := _QUOTE.match(written)) else written
         mark = _LINE.match(content)
         kind = mark.lastgroup if mark else None

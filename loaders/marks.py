@@ -33,7 +33,7 @@ _EMPHASIS = re.compile(
 _ESCAPE = re.compile(r"\\([$#%&*_`\[\]<>.!+|~-])")
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _DIRECTIVE = re.compile(
-    rf"(?<!\w):(?:\w*label|\w*ref|cite\w*|width|\w+_tab):(?:[\U000f0000-\U0010fffd]{{2}})?|\[\^\w+\]:?|\{{[:#][^{{}}\n]*\}}|\{{%[^{{}}\n]*%\}}"
+    r"(?<!\w):(?:\w*label|\w*ref|cite\w*|width|\w+_tab):(?:[\U000f0000-\U0010fffd]{2})?|\[\^\w+\]:?|\{[:#][^{}\n]*\}|\{%[^{}\n]*%\}"
 )
 _TEXT_STYLE = re.compile(r"\\(?:uline|underline|emph|text(?:bf|it|rm|tt|sf))\{([^{}]*)\}")
 _TIE = re.compile(r"(?<![\w)°%])~+|~+(?![\w(+-])|~{2,}")

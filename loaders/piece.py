@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,7 @@ class Rejected(NamedTuple):
 
     place: str
     cause: str
+    kind: Literal["record", "note"] = "record"
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ in another process or on another machine. Neither raises on bad input: they yiel
 import gzip
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import IO, cast
 
@@ -14,6 +15,7 @@ from loaders import banks, figures, limits
 from loaders.decoding import decode
 from loaders.delimiters import mask
 from loaders.draft import Draft
+from loaders.exams import split_paper
 from loaders.files import Source
 from loaders.formats import FORMATS, Format, refusal, suffix_of
 from loaders.limits import Unreadable
@@ -24,6 +26,15 @@ from loaders.piece import Options, Piece, Record, Rejected
 from loaders.roles import assign_roles, cut
 
 __all__ = ["Options", "Piece", "load", "open_source", "read_piece"]
+
+
+class _Unpacked(gzip.GzipFile):
+    """Refuses a stream that grows as only a bomb does."""
+
+    def read1(self, size: int = -1) -> bytes:
+        if self.tell() > 20 * limits.MEGABYTE + limits.INFLATION * cast(IO[bytes], self.fileobj).tell():
+            raise Unreadable(f"it unpacks to over {limits.INFLATION} times its size; unpack it yourself if it is sound")
+        return super().read1(size)
 
 
 def load(source: Source, options: Options) -> Iterator[Document | Problem]:
@@ -40,10 +51,11 @@ def open_source(source: Source, options: Options) -> Iterator[Piece | Problem]:
         if form is None:
             raise Unreadable(refusal(source.name))
         with source.path.open("rb") as file:
-            stream = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            stream = cast(IO[bytes], _Unpacked(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
             if form.holds == "records":
-                yield from _open_bank(form, stream, file, source, options)
+                yield from _open_bank(form, stream, source, options)
             else:
+                limits.check_size(source.path.stat().st_size)
                 yield _open_document(form, limits.read_limited(stream), source, options)
     except Unreadable as error:
         yield Problem("file", source.name, "", str(error))
@@ -55,12 +67,10 @@ def open_source(source: Source, options: Options) -> Iterator[Piece | Problem]:
         yield Problem("file", source.name, "", f"{error.strerror or error}; check the file and its permissions")
 
 
-def _open_bank(
-    form: Format, stream: IO[bytes], file: IO[bytes], source: Source, options: Options
-) -> Iterator[Piece | Problem]:
+def _open_bank(form: Format, stream: IO[bytes], source: Source, options: Options) -> Iterator[Piece | Problem]:
     for record in form.load().records(stream, options):
         if isinstance(record, Rejected):
-            yield Problem("record", source.name, record.place, record.cause)
+            yield Problem(record.kind, source.name, record.place, record.cause)
         elif names := banks.references(record, options):
             neighbours = Neighbours(source)
             images = neighbours.images(names)
@@ -76,20 +86,27 @@ def _open_document(form: Format, data: bytes, source: Source, options: Options) 
     if "\0" in text[:4096].rstrip("\0"):
         raise Unreadable("it is not text; give it the right extension, or name its encoding with --encoding")
     neighbours = Neighbours(source)
-    images = neighbours.images(figures.references(text))
-    return Piece(source.name, text, options, {}, images, tuple(neighbours.tried))
+    if gather := getattr(form.load(), "gather", None):
+        included, images = gather(text, neighbours, options.encoding)
+    else:
+        included, images = {}, neighbours.images(figures.references(text))
+    return Piece(source.name, text, options, included, images, tuple(neighbours.tried))
 
 
 def read_piece(piece: Piece) -> Iterator[Document | Problem]:
     draft = Draft(piece.name, piece.images)
     record = piece.content if isinstance(piece.content, Record) else None
+    place = record.place if record else ""
     try:
         documents = [_read_record(record, piece, draft)] if record else _read_file(piece, draft)
-    except Unreadable as error:
-        yield Problem("record" if record else "file", piece.name, record.place if record else "", str(error))
+    except (Unreadable, RecursionError) as error:
+        cause = str(error if isinstance(error, Unreadable) else limits.too_deep())
+        yield Problem("record" if record else "file", piece.name, place, cause)
         return
     yield from documents
-    yield from draft.problems
+    _report_losses(documents, draft, in_bank=record is not None)
+    for problem in draft.problems:
+        yield replace(problem, place=place) if record else problem
 
 
 def _read_record(record: Record, piece: Piece, draft: Draft) -> Document:
@@ -99,7 +116,7 @@ def _read_record(record: Record, piece: Piece, draft: Draft) -> Document:
         draft.add(title, record.line)
     blocks = cut(draft.blocks, at_numbers=False)
     assign_roles(blocks, draft, one_problem=True)
-    return Document(identifier, draft.plain(title), draft.finish(blocks), tuple(draft.metadata))
+    return draft.document(identifier, draft.plain(title), blocks)
 
 
 def _read_file(piece: Piece, draft: Draft) -> list[Document]:
@@ -107,5 +124,29 @@ def _read_file(piece: Piece, draft: Draft) -> list[Document]:
     heading = next((block.text for block in draft.blocks[:3] if block.level), "")
     title = draft.plain(draft.title or heading) or PurePosixPath(piece.name.removesuffix(".gz")).stem
     blocks = cut(draft.blocks, at_numbers=True)
-    assign_roles(blocks, draft, one_problem=False)
-    return [Document(piece.name, title, draft.finish(blocks), tuple(draft.metadata))]
+    if not blocks:
+        draft.report("note", "", "it holds no text")
+        return []
+    rest, exercises = split_paper(blocks, draft) if piece.options.split else (blocks, [])
+    assign_roles(rest, draft, one_problem=False)
+    documents = [draft.document(piece.name, title, rest)] if rest else []
+    for exercise in exercises:
+        for block in exercise.blocks:
+            block.level, block.role = 0, block.role or "stem"
+        assign_roles(exercise.blocks, draft, one_problem=True)
+        name, label = f"{piece.name}#{exercise.label}", f"{title} ({exercise.label})"
+        documents.append(draft.document(name, label, exercise.blocks, exercise.heading))
+    return documents
+
+
+def _report_losses(documents: list[Document], draft: Draft, in_bank: bool) -> None:
+    if draft.missing_figures and not in_bank:
+        names = list(dict.fromkeys(name[:60] for name in draft.missing_figures))
+        listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+        draft.report(
+            "figure", "", f"not kept: {listed}; a picture must be PNG, JPEG, GIF, WebP or BMP, inside the folder given"
+        )
+    damaged = next((part for document in documents for part in document.paragraphs if "\ufffd" in part.text), None)
+    if damaged:
+        place = f"line {damaged.line}" if damaged.line else ""
+        draft.report("note", place, "some characters could not be decoded; name the encoding with --encoding")

@@ -2,8 +2,9 @@
 
 import re
 
-from loaders.draft import SWALLOWED_LINE, Block, Draft
+from loaders.draft import Block, Draft
 from loaders.model import Role
+from loaders.tokens import count_lines
 
 _ANSWER = "(?:参考|正确|标准)?答案"
 _SOLUTION = "(?:试题|答案)?解析|解答|详解|分析|点评|点睛|方法点睛|考点|思路|解题思路|题解|小问\\d+详解"
@@ -43,7 +44,7 @@ def cut(blocks: list[Block], at_numbers: bool) -> list[Block]:
             part = text[start : edge.end()]
             if part.strip():
                 divided.append(Block(part.strip(), line, block.page, block.role, block.level))
-            line += line and part.count("\n") + part.count(SWALLOWED_LINE)
+            line += line and count_lines(part)
             start = edge.end()
         divided.append(Block(text[start:], line, block.page, block.role, block.level) if start else block)
     return divided

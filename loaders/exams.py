@@ -1,0 +1,92 @@
+"""Where does each numbered problem of an exam paper begin, and which answers at the end belong to it?"""
+
+import re
+from dataclasses import dataclass, field
+
+from loaders.draft import Block, Draft
+from loaders.roles import number_of
+
+_SECTION = re.compile(
+    r"\s*(?:[一二三四五六七八九十]+\s*[、.．]|第\s*[一二三四ⅠⅡIV]+\s*(?:卷|部分)|(?i:part|section) [A-Z\d]+\b)"
+)
+_ANSWER_KEY = re.compile(
+    r".{0,40}(?:参考答案|答案[与及和](?:试题)?解析|评分标准).{0,12}|(?i:answers?(?: key)?|solutions|答案)"
+)
+_INSTRUCTIONS = re.compile(r"\W*(?:注意事项|考生须知|答题须知|(?i:instructions))")
+_NEXT_SHORT_ANSWER = re.compile(r"[ \u3000]+(?=\d{1,3}\s*[.．、]\s*[A-H]+(?:\s|$))")
+_SKIPPED_NUMBERS = 3
+"""A paper may leave out a few problems; a greater jump is a number in the text."""
+
+
+@dataclass
+class Exercise:
+    number: int
+    label: str
+    """The number, with a suffix where the paper counts from 1 again."""
+    heading: str
+    blocks: list[Block] = field(default_factory=list)
+
+
+def split_paper(blocks: list[Block], draft: Draft) -> tuple[list[Block], list[Exercise]]:
+    """What belongs to no problem, such as the title and instructions, and the problems."""
+    rest: list[Block] = []
+    exercises: list[Exercise] = []
+    times: dict[int, int] = {}
+    target, heading, fresh, in_instructions = rest, "", True, False
+    for index, block in enumerate(blocks):
+        words = draft.source(block.text[:200]).strip()
+        number = number_of(words)
+        last = exercises[-1].number if exercises else 0
+        if (
+            len(exercises) > 1
+            and _ANSWER_KEY.fullmatch(words)
+            and _begins_key(blocks[index + 1 : index + 6], exercises, draft)
+        ):
+            _attach_answers(blocks[index:], exercises, rest, draft)
+            break
+        if number is not None and in_instructions and number == 1 and not fresh:
+            in_instructions = False
+        if number is not None and in_instructions:
+            fresh = False
+        elif number is not None and (
+            0 < number - last <= _SKIPPED_NUMBERS or (fresh and (number == 1 or number > last))
+        ):
+            times[number] = times.get(number, 0) + 1
+            label = f"{number}-{times[number]}" if times[number] > 1 else str(number)
+            exercises.append(Exercise(number, label, heading))
+            target, fresh = exercises[-1].blocks, False
+        elif _SECTION.match(words) or (block.level and not _is_marker(words)):
+            target, heading, fresh, in_instructions = rest, draft.plain(block.text)[:80], True, False
+        if not exercises and _INSTRUCTIONS.match(words):
+            in_instructions = fresh = True
+        target.append(block)
+    return rest, exercises
+
+
+def _is_marker(heading: str) -> bool:
+    return re.match(r"\W*(?:解|答|分析|详解|(?i:solution|answer))(?!答题)", heading) is not None
+
+
+def _begins_key(following: list[Block], exercises: list[Exercise], draft: Draft) -> bool:
+    """ "参考答案" may also head one problem's answer. A key goes back to an earlier number, or is a table."""
+    texts = [draft.source(block.text[:40]) for block in following]
+    number = next((number for number in map(number_of, texts) if number is not None), None)
+    return number <= exercises[-1].number if number is not None else any(text.startswith("题号") for text in texts)
+
+
+def _attach_answers(key: list[Block], exercises: list[Exercise], rest: list[Block], draft: Draft) -> None:
+    """The key follows the paper's order. Whatever it holds is kept off the problems' stems."""
+    target, position = rest, 0
+    for whole in key:
+        for text in _NEXT_SHORT_ANSWER.split(whole.text):
+            words = draft.source(text[:200])
+            number = number_of(words)
+            ahead = range(position, min(len(exercises), position + (40 if target is rest else _SKIPPED_NUMBERS)))
+            found = next((index for index in ahead if exercises[index].number == number), None)
+            if found is not None:
+                target, position = exercises[found].blocks, found + 1
+            elif _SECTION.match(words):
+                target = rest
+            target.append(
+                Block(text, whole.line, whole.page, "answer" if len(words) < 20 and found is not None else "solution")
+            )

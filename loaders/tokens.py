@@ -1,0 +1,27 @@
+"""The private characters that stand for formulas, code and pictures in text that is still being read."""
+
+import re
+
+TOKEN_CHARACTERS = "\U000f0000-\U0010fffd"
+TOKEN = "[\U000f0000-\U000ffffd][\U00100000-\U0010fffd]"
+SWALLOWED_LINE = "\ufdd0"
+"""Stands in for a line break that was inside a token or a comment, so that lines can still be counted."""
+LINE_BREAK = "\r"
+"""A break that the author asked for, in a format whose own line ends are only spaces."""
+
+_CHINESE = "[\u3001-\u303f\u4e00-\u9fff\uff01-\uff5e]"
+_WRAPPED_CHINESE = re.compile(f"(?<={_CHINESE})[ \t]*+\n[ \t\n]*+(?={_CHINESE})")
+
+
+def unwrap(text: str) -> str:
+    """Join lines that were only wrapped. Chinese takes no space there, or a word would be cut in two."""
+    return _WRAPPED_CHINESE.sub("", text).replace("\n", " ").replace(LINE_BREAK, "\n")
+
+
+def token(number: int) -> str:
+    high, low = divmod(number, 0xFFFE)
+    return chr(0xF0000 + high) + chr(0x100000 + low)
+
+
+def count_lines(text: str, start: int = 0, end: int | None = None) -> int:
+    return text.count("\n", start, end) + text.count(SWALLOWED_LINE, start, end)
