@@ -12,22 +12,119 @@ from loaders.piece import Piece
 from loaders.tokens import LINE_BREAK
 
 _BLOCKS = frozenset(
-    ["address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "legend", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"]
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "caption",
+        "center",
+        "dd",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "hr",
+        "legend",
+        "li",
+        "main",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "tr",
+        "ul",
+    ]
 )
 _NOT_TEXT = frozenset(
-    ["head", "title", "style", "nav", "noscript", "template", "button", "select", "textarea", "iframe", "object", "svg", "canvas", "dialog", "rt", "rp"]
+    [
+        "head",
+        "title",
+        "style",
+        "nav",
+        "noscript",
+        "template",
+        "button",
+        "select",
+        "textarea",
+        "iframe",
+        "object",
+        "svg",
+        "canvas",
+        "dialog",
+        "rt",
+        "rp",
+    ]
 )
 _NOT_TEXT_ROLES = frozenset(["navigation", "banner", "contentinfo", "search", "menu", "menubar", "toolbar"])
 _NOT_TEXT_CLASSES = frozenset(
-    ["nav", "navbar", "navbox", "navigation", "menu", "sidebar", "breadcrumb", "breadcrumbs", "toc", "headerlink", "mw-editsection", "mw-jump-link", "mw-cite-backlink", "catlinks", "printfooter", "vector-dropdown", "vector-page-toolbar", "noprint", "MathJax_Preview", "MathJax_Message"]
+    [
+        "nav",
+        "navbar",
+        "navbox",
+        "navigation",
+        "menu",
+        "sidebar",
+        "breadcrumb",
+        "breadcrumbs",
+        "toc",
+        "headerlink",
+        "mw-editsection",
+        "mw-jump-link",
+        "mw-cite-backlink",
+        "catlinks",
+        "printfooter",
+        "vector-dropdown",
+        "vector-page-toolbar",
+        "noprint",
+        "MathJax_Preview",
+        "MathJax_Message",
+    ]
 )
 _TEX_CLASSES = frozenset(
-    ["math", "arithmatex", "math-tex", "math-inline", "math-display", "math-container", "ztext-math", "ql-formula", "latex", "tex"]
+    [
+        "math",
+        "arithmatex",
+        "math-tex",
+        "math-inline",
+        "math-display",
+        "math-container",
+        "ztext-math",
+        "ql-formula",
+        "latex",
+        "tex",
+    ]
 )
 _TEX_TAGS = ("d-math", "dt-math", "math-renderer", "math-field")
 _TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-math", "data-formula", "data-expr")
 _RENDERED_CLASSES = frozenset(
-    ["katex", "katex-display", "mwe-math-element", "MathJax", "MathJax_Display", "MathJax_SVG", "MathJax_SVG_Display", "MathJax_CHTML", "MJXc-display", "MathJax_MathML"]
+    [
+        "katex",
+        "katex-display",
+        "mwe-math-element",
+        "MathJax",
+        "MathJax_Display",
+        "MathJax_SVG",
+        "MathJax_SVG_Display",
+        "MathJax_CHTML",
+        "MJXc-display",
+        "MathJax_MathML",
+    ]
 )
 _FORMULA_IMAGE = re.compile(r"(?i)\b(?:(?:la)?tex|math\w*|equation|formula|kfformula|wirisformula)\b")
 _TEX_ADDRESS = re.compile(r"(?:\.latex\?|[?&](?:tex|latex|math|formula|chl)=)([^&]+)")

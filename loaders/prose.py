@@ -1,13 +1,159 @@
-"""Which stretches of plain text are formulas, though nothing marks them?"""
+"""Which stretches of plain text are formulas, though nothing marks them?
+
+A *run* is a stretch of the characters that formulas use; Chinese text ends one by itself. English does not, so a run is
+cut at each space where neither side asks for the other: `so F = ma holds` keeps `F = ma`. What then has a relation, a
+script or a LaTeX command, looks like neither code nor an address, and parses, is a formula.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
-_RUN = re.compile(r"[A-Za-z0-9α-ωΑ-Ω=+\-*/^_{}().²³×·]+")
+_RELATIONS = "=＝═<>＜＞≤≥⩽⩾≦≧≠≈≡∝∈∉⊂⊆⊥∥∽≌→⟶⇌⇋⇄"
+_OPERATORS = _RELATIONS + r"+＋\-－−–﹣*＊×✕⋅·•∙/／÷±∓∪∩^∶"
+_SCRIPTS = "²³¹⁰⁴-ⁿ₀-ₜ"
+_LETTERS = "A-Za-zΑ-ωϕϵµℓ∆Ａ-Ｚａ-ｚ\U0001d400-\U0001d7ff"
+_CHINESE = "\u4e00-\u9fff"
+# Physics writes F浮=ρ液gV排 with no mark for its subscripts. These characters seldom begin a word after a letter.
+_SUBSCRIPT = (
+    "浮|液|排|物|总|合|水|吸|放|额|实|甲|乙|丙|初|末|有用?|机械?|拉|压|支|阻|牵|动|静|内|外|电|热|气|冰|木|铁|铜|铝|石|球|车|"
+    "人|绳|灯|滑|损|源|测|真|左|右|最大|最小|平均|侧|底|表|安|洛|向|弹|摩|地|月|酒精|油"
+)
+_BARE_SUBSCRIPT = (
+    rf"(?<=[{_LETTERS}])(?:{_SUBSCRIPT})(?=[{_LETTERS}{_OPERATORS}()]| [{_OPERATORS}]|[^{_CHINESE}]|$|[可得知])"
+)
+_CONDITION = "(?:点燃|加热|高温|高压|通电|电解|光照|催化剂|熔融|煅烧|[、，]?(?:加热|高温|高压))"
+
+_SIGN = re.compile(rf"[{_RELATIONS}{_SCRIPTS}^√]|_\{{|\\[A-Za-z]")
+_RUN = re.compile(
+    rf"(?:[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9０-９ .,:!'′″|%()\[\]\\√∞∠△▱⊙°℃↑↓∑∫∂∇½⅓¼¾]++"
+    r"|\{(?:[^{}\n\U000f0000-\U0010fffd]|\{[^{}\n\U000f0000-\U0010fffd]{0,200}\}){0,200}+\}"
+    rf"|_[{_CHINESE}]?|[（(](?:浓|稀|熔融|胶体|过量|少量)[)）]|(?<=\()(?:浓|稀|熔融|胶体|过量|少量)(?=\))"
+    rf"|（[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9 .,，^_{{}}]{{1,60}}）|{_BARE_SUBSCRIPT}"
+    rf"|(?<=[=＝═→⇌(\[]){_CONDITION}+(?=[=＝═→⇌)\]A-Z\d])|(?<=[A-Za-z\d]){_CONDITION}+(?=[=＝═→⇌]))++"
+)
+_FUNCTIONS = r"(?:arc)?(?:sin|cos|tan|cot)h?|sec|csc|log|ln|lg|exp|lim|sqrt|max|min"
+_CHUNK = re.compile(r"(?:[^ ,{}]|\{(?:[^{}]|\{[^{}]*\})*+\})++|,")
+_WANTS_MORE = re.compile(rf"(?:[{_OPERATORS}(\[√∠△]|\\[A-Za-z]+|(?<![A-Za-z])(?:{_FUNCTIONS}))$")
+_GOES_ON = re.compile(rf"[{_OPERATORS})\]↑↓]|\\[A-Za-z]|_\{{|(?:{_FUNCTIONS})(?![a-z]{{2}})")
+_FACTOR = re.compile(
+    rf"[{_LETTERS}](?![a-z'])|\(.*[{_OPERATORS}]|[A-Z][a-z]?[A-Z\d(]|(?:[kcm]?[mgs]|mol|Pa|Hz|rad|kW)\b"
+)
+_WORD = re.compile(
+    rf"(?<![\\A-Za-z])(?!{_FUNCTIONS}|alpha|theta|omega|lambda|[Dd]elta|sigma|gamma)[A-Za-z](?=[a-z]{{3}})[a-z]*[aeiou][a-z]+"
+)
+_SHORT_WORD = re.compile(r"(?i)(?:the|and|for|are|was|but|not|let|then|if|is|of|or|to|in|so|we|it|be|on)[.:]?")
+_GROUP = re.compile(r"(?:_|\\(?:text|mathrm|operatorname|begin|end))\{[^{}]*\}")
+_CODE = re.compile(
+    r"://|www\.|[a-z]{2}\.[a-z]{2}|[A-Za-z]{3}_[a-z]{2}|[a-z]==|[-+*]=|=>|<-[a-z ]|</|/>|^--|:\\|^<.*>$|=['\"]|\+\+|\\[A-Z][a-z]+\\"
+)
+_STATEMENT = re.compile(rf"[^{_OPERATORS} ].*[{_RELATIONS}] ?[^{_RELATIONS} ]|^[=＝].*[\w)].*[{_OPERATORS}].")
+_SCRIPTED = re.compile(rf"[\w)\]}}](?:\^[\w{{(-]|_\{{)|\\[A-Za-z]{{2}}|√.|[{_SCRIPTS}]")
+_UNIT = re.compile(rf"[\d. ]*(?:[kcdm]?m|k?g|s|mol|L|[/·])+[{_SCRIPTS}]+|[^{_LETTERS}0-9]*|[{_SCRIPTS}].*")
+_LABEL = re.compile(
+    r"[(（]\d{1,2}[)）](?=[^-+*/=×÷^])|[A-H]\.(?=\S)|\d{1,2}\.(?=[A-Za-z])|(?:[A-Za-z]{3,})?:|[.*·•)\]!]+"
+)
+_LONGEST = 1_000
 
 
 def find_formulas(text: str, replace: Callable[[str], str]) -> str:
     """The text with `replace(formula)` in the place of each formula."""
-    if "=" not in text:
+    if not _SIGN.search(text):
         return text
-    return _RUN.sub(lambda run: replace(run[0]) if "=" in run[0][1:-1] else run[0], text)
+
+    def replace_in(run: re.Match[str]) -> str:
+        if not _SIGN.search(run[0]):
+            return run[0]
+        parts, done = [], 0
+        for start, end in _candidates(run[0]):
+            if formula := _formula(run[0][start:end]):
+                parts += (run[0][done:start], replace(formula))
+                done = end
+        return "".join(parts) + run[0][done:]
+
+    return _RUN.sub(replace_in, text)
+
+
+def _candidates(run: str) -> Iterator[tuple[int, int]]:
+    chunks = list(_CHUNK.finditer(run))
+    first = depth = 0
+    for index, chunk in enumerate(chunks):
+        depth = max(0, depth + _opened(chunk[0]))
+        following = [later[0] for later in chunks[index + 1 : index + 3]]
+        touching = bool(following) and chunks[index + 1].start() == chunk.end()
+        if not following or not _joins(chunk[0], following, depth > 0, touching):
+            start, end = chunks[first].start(), chunk.end()
+            if end - start <= _LONGEST and _SIGN.search(run, start, end):
+                yield _trimmed(run, start, end)
+            first, depth = index + 1, 0
+
+
+def _opened(text: str) -> int:
+    return text.count("(") + text.count("[") - text.count(")") - text.count("]")
+
+
+def _is_word(chunk: str) -> bool:
+    bare = chunk.strip("().:")
+    return bool(_SHORT_WORD.fullmatch(bare) or _WORD.fullmatch(bare))
+
+
+def _joins(chunk: str, following: list[str], bracketed: bool, touching: bool) -> bool:
+    """Whether a formula that holds `chunk` goes on with the next one."""
+    after = following[0]
+    if "," in (chunk, after):
+        digits = after if chunk == "," else "".join(following[1:]) if chunk[-1].isdigit() else ""
+        return (bracketed and not _is_word(after)) or (touching and re.match(r"\d{3}(?![\d=])", digits) is not None)
+    if chunk.endswith((".", ":")) or (_is_word(chunk) and after[0] not in _RELATIONS):
+        return False
+    if chunk[-1] in _RELATIONS:
+        return True
+    if _is_word(after):
+        # "x + speed" is no formula, but a dash or a command may well stand before a word.
+        return chunk[-1] in "+*×/÷"
+    if _WANTS_MORE.search(chunk) or _GOES_ON.match(after) or bracketed:
+        return True
+    is_article = after in ("a", "A", "I") and len(following) > 1 and following[1].isalpha() and len(following[1]) > 1
+    starts_anew = (
+        _SIGN.search(chunk)
+        and re.search(f"[{_RELATIONS}]", after)
+        or re.fullmatch(r"[A-H]\.", after)
+        and len(following) > 1
+        and not following[1][0].isupper()
+    )
+    is_symbol = not re.fullmatch(r"[A-Za-z']{2,}", chunk) or len(chunk) == 2 and chunk.isupper()
+    return bool(_FACTOR.match(after)) and is_symbol and not is_article and not starts_anew
+
+
+def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
+    """Without the sentence's punctuation, a problem's label, or the brackets of the prose round it."""
+    while start < end:
+        text = run[start:end]
+        if label := _LABEL.match(text):
+            start += label.end()
+        elif text[-1] in " .,:(（[*" or (text[-1] in ")]" and _opened(text) < 0):
+            end -= 1
+        elif text[0] in " ," or (text[0] in "([" and _opened(text) > 0):
+            start += 1
+        elif re.fullmatch(rf"[(（][^()（）]*[{_RELATIONS}][^()（）]*[)）]", text):
+            start, end = start + 1, end - 1
+        elif mark := re.search(r"[(（](?:\d分?| *)[)）]$(?<=[^\d].)", text):
+            end = start + mark.start()
+        else:
+            break
+    return start, end
+
+
+@lru_cache(maxsize=4096)
+def _formula(text: str) -> str:
+    """The formula that the text is, or ""."""
+    if not (_STATEMENT.search(text) or (_SCRIPTED.search(text) and not _UNIT.fullmatch(text))):
+        return ""
+    if _CODE.search(text) or _WORD.search(_GROUP.sub("", text)) or _SHORT_WORD.fullmatch(text.partition(" ")[0]):
+        return ""
+    from formulas.notation import read_span  # Late, since listing and opening files needs no parser.
+
+    reading = read_span(text)
+    if reading.words and (marked := re.sub(_BARE_SUBSCRIPT, r"_{\g<0>}", text)) != text:
+        text, reading = marked, read_span(marked)
+    # What has LaTeX's marks is maths even if it is faulty, and is then reported as unparsed.
+    return text if reading.statements and (reading.parsed or "^{" in text or "_{" in text) else ""

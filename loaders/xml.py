@@ -14,12 +14,80 @@ from loaders.model import Role
 from loaders.piece import Piece
 from loaders.tokens import LINE_BREAK
 
-_BLOCKS = frozenset(["p", "para", "title", "item", "list-item", "li", "list", "table", "row", "tr", "sec", "section", "caption", "note", "figure", "fig", "div"])
+_BLOCKS = frozenset(
+    [
+        "p",
+        "para",
+        "title",
+        "item",
+        "list-item",
+        "li",
+        "list",
+        "table",
+        "row",
+        "tr",
+        "sec",
+        "section",
+        "caption",
+        "note",
+        "figure",
+        "fig",
+        "div",
+    ]
+)
 _INLINE = frozenset(
-    ["emphasis", "term", "link", "span", "italic", "bold", "sc", "underline", "xref", "ext-link", "sub", "sup", "i", "b", "em", "strong", "u", "a", "equation", "label", "surname", "given-names", "inline-formula", "disp-formula", "alternatives"]
+    [
+        "emphasis",
+        "term",
+        "link",
+        "span",
+        "italic",
+        "bold",
+        "sc",
+        "underline",
+        "xref",
+        "ext-link",
+        "sub",
+        "sup",
+        "i",
+        "b",
+        "em",
+        "strong",
+        "u",
+        "a",
+        "equation",
+        "label",
+        "surname",
+        "given-names",
+        "inline-formula",
+        "disp-formula",
+        "alternatives",
+    ]
 )
 _NOT_TEXT = frozenset(
-    ["metadata", "journal-meta", "article-id", "article-categories", "contrib-group", "aff", "author-notes", "pub-date", "history", "permissions", "counts", "funding-group", "custom-meta-group", "ref-list", "object-id", "volume", "issue", "elocation-id", "script", "style", "nav"]
+    [
+        "metadata",
+        "journal-meta",
+        "article-id",
+        "article-categories",
+        "contrib-group",
+        "aff",
+        "author-notes",
+        "pub-date",
+        "history",
+        "permissions",
+        "counts",
+        "funding-group",
+        "custom-meta-group",
+        "ref-list",
+        "object-id",
+        "volume",
+        "issue",
+        "elocation-id",
+        "script",
+        "style",
+        "nav",
+    ]
 )
 _TITLES = ("title", "article-title", "h1", "h2", "h3", "h4", "标题")
 _TEX = ("tex-math", "latex", "tex", "mathphrase")

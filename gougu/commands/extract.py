@@ -1,0 +1,163 @@
+"""`gougu extract`, and the options that say how files are read."""
+
+import functools
+import io
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gougu.commands.options import json_option, print_json, printable
+
+if TYPE_CHECKING:
+    from loaders.model import Document, Paragraph, Problem
+    from loaders.reading import Options
+
+PARTIAL_IMPORT = 3
+FIELDS = ("id", "title", "text", "question", "options", "answer", "solution", "figure", "metadata")
+
+
+def _as_columns(
+    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
+) -> tuple[tuple[str, str], ...]:
+    columns = []
+    for value in values:
+        field, _, column = (part.strip() for part in value.replace("＝", "=").partition("="))
+        if field.lower() not in FIELDS or not column:
+            raise click.BadParameter(
+                f"write FIELD=COLUMN, such as text=题目描述, where FIELD is one of {', '.join(FIELDS)}"
+            )
+        columns.append((field.lower(), column))
+    return tuple(sorted(columns))
+
+
+def _as_encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise click.BadParameter(f"{name} is not a text encoding; try utf-8, gb18030, big5 or utf-16") from error
+    return name.lower()
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --column, --split and --encoding to a command, which receives them as one argument, `options`."""
+
+    @click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="FIELD=COLUMN",
+        callback=_as_columns,
+        help=f"Say what a bank's column holds; may be repeated. Fields: {', '.join(FIELDS)}.",
+    )
+    @click.option("--split", is_flag=True, help="Make one document of each numbered problem of an exam paper.")
+    @click.option(
+        "--encoding",
+        metavar="NAME",
+        default="",
+        callback=_as_encoding,
+        help="The encoding of text files. By default, detected.",
+    )
+    @functools.wraps(command)
+    def with_options(columns: tuple[tuple[str, str], ...], split: bool, encoding: str, **others: Any) -> None:
+        from loaders.piece import Options
+
+        command(options=Options(columns, split, encoding), **others)
+
+    return with_options
+
+
+def print_problem(problem: "Problem") -> None:
+    label = f"skipped {problem.kind}" if problem.kind in ("file", "record") else problem.kind
+    where = ", ".join(filter(None, [problem.file, problem.place]))
+    click.echo(printable(f"{where}: {label}: {problem.cause}"), err=True)
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@reading_options
+@json_option
+def extract(file: Path, options: "Options", as_json: bool) -> None:
+    """Show the documents, paragraphs and formulas that indexing FILE would add.
+
+    FILE may be a folder. Exits with 3 if a file or record was skipped.
+
+    \b
+    Examples:
+      gougu extract 牛顿定律.docx
+      gougu extract 期中试卷.md --split --json
+      gougu extract 题库.csv --column question=试题正文 --column id=序号
+    """
+    from loaders.model import Problem
+
+    documents = []
+    skipped = False
+    for found in _load(file, options):
+        if isinstance(found, Problem):
+            print_problem(found)
+            skipped |= found.kind in ("file", "record")
+        elif as_json:
+            documents.append(_describe(found))
+        else:
+            _print_document(_describe(found))
+    if as_json:
+        print_json(documents)
+    if skipped:
+        sys.exit(PARTIAL_IMPORT)
+
+
+def _load(path: Path, options: "Options") -> Iterator["Document | Problem"]:
+    from loaders.files import Source, find_files
+    from loaders.reading import load
+
+    for found in find_files([path]):
+        yield from load(found, options) if isinstance(found, Source) else [found]
+
+
+def _describe(document: "Document") -> dict[str, Any]:
+    paragraphs = [
+        {
+            "text": paragraph.text,
+            "formulas": list(_formulas(paragraph)),
+            "heading": paragraph.heading,
+            "line": paragraph.line,
+            "page": paragraph.page,
+            "role": paragraph.role,
+            "figures": [figure.name for figure in paragraph.figures],
+        }
+        for paragraph in document.paragraphs
+    ]
+    return {"id": document.id, "title": document.title, "metadata": document.metadata, "paragraphs": paragraphs}
+
+
+def _formulas(paragraph: "Paragraph") -> Iterator[dict[str, Any]]:
+    for start, end, origin in paragraph.formulas:
+        latex = paragraph.text[start:end]
+        parsed, problem = _verdict(latex)
+        yield {"latex": latex, "parsed": parsed, "origin": origin} | ({} if parsed else {"problem": problem})
+
+
+@functools.lru_cache(maxsize=100_000)
+def _verdict(latex: str) -> tuple[bool, str]:
+    from formulas.notation import read_span
+
+    reading = read_span(latex)
+    return reading.parsed, reading.problem
+
+
+def _print_document(document: dict[str, Any]) -> None:
+    lines = [click.style(printable(f"{document['id']}  {document['title']}"), bold=True)]
+    lines += (printable(f"{key}: {value}") for key, value in document["metadata"])
+    for paragraph in document["paragraphs"]:
+        places = [f"{unit} {paragraph[unit]}" for unit in ("page", "line") if paragraph[unit]]
+        notes = ", ".join(filter(None, [*places, paragraph["role"], *["figure"] * len(paragraph["figures"])]))
+        lines.append(f"  {f'[{notes}] ' if notes else ''}{printable(paragraph['text'])}")
+        for formula in paragraph["formulas"]:
+            remark = formula.get("problem") or ("in prose" if formula["origin"] == "prose" else "")
+            lines.append(
+                f"      {'=' if formula['parsed'] else '!'} "
+                + printable(formula["latex"] + (f"  ({remark})" if remark else ""))
+            )
+    click.echo("\n".join(lines) + "\n")
