@@ -36,7 +36,7 @@ def root(cursor: Cursor, token: Token) -> Node:
     cursor.at += 1
     is_latex = cursor.source.startswith("\\", token.start)
     has_degree = cursor.tokens[cursor.at].value == "[" and cursor.tokens[cursor.at].kind == "open"
-    degree = cursor.group() if has_degree else leaf("num", token.value, token.start, token.end)
+    degree = cursor.option() if has_degree else leaf("num", token.value, token.start, token.end)
     radicand = _required(cursor) if is_latex else cursor.argument(whole=True)
     return Node("pow", "", (radicand, build.inverse(degree)), token.start, cursor.end)
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NoReturn
 
 from formulas.errors import FormulaError
-from formulas.notation import letters
+from formulas.notation import build, letters
 from formulas.notation.build import BLANK, wrap
 from formulas.notation.symbols import PROSE_CONNECTIVES
 from formulas.notation.tokens import STARTS_OPERAND, Token
@@ -117,6 +117,11 @@ class Cursor(ABC):
             return wrap("accent", node, token.start, token.end, "vec")
         return node
 
+    def option(self) -> Node:
+        """An optional argument, in square brackets."""
+        node = self.group()
+        return build.listed("list", node.children) if node.op == "closed" else node
+
     def blank(self) -> Node:
         return leaf("const", BLANK, self.end, self.end)
 
@@ -128,7 +133,7 @@ class Cursor(ABC):
     def at_differential(self, token: Token, after: Token) -> bool:
         if after.kind not in ("letter", "accent", "sup", "wild", "function") and after.value not in ("(", "}", "slash"):
             return False
-        if token.font in ("upright", "text", "operator") and after.kind == "letter" and not after.font:
+        if token.font in ("upright", "text", "operator") and after.kind in ("letter", "sup") and not after.font:
             return True
         if self.differentials is None:
             self.differentials = letters.has_differentials(self.tokens)

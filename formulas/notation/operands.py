@@ -91,11 +91,18 @@ class OperandParser(Cursor):
         start, end = opener.start, closer.end
         if not items:
             return leaf("const", "∅" if fence == "set" else BLANK, start, end)
+        if fence == "set" and len(items) == 1 and items[0].op == "add" and self._is_in_product(last - opener.size):
+            fence = None
         if fence is None or (fence == "closed" and len(items) == 1 and not _is_whole(items[0])):
             if len(items) > 1:
                 return branch("list" if opener.value == "{" else "tuple", items, start, end)
             return items[0] if opener.value == "{" else build.placed(items[0], start, end)
         return build.fenced(fence, items, start, end)
+
+    def _is_in_product(self, opened_at: int) -> bool:
+        """Whether the group just read is multiplied or raised, so that its curly brackets only group."""
+        before, after = self.tokens[opened_at - 1], self.tokens[self.at]
+        return before.kind in ("product", "number") or after.kind in ("product", "sup")
 
     def content(self, op: str) -> Node:
         node = build.listed(op, self._items() or [self.blank()])
@@ -129,7 +136,7 @@ def _is_remainder(factors: list[Node], before: Token) -> bool:
 
 def _is_whole(node: Node) -> bool:
     """Whether square brackets round a node cannot be mere grouping: the integer part [x], a concentration [H⁺]."""
-    return node.op in ("var", "num", "species", "ion") or node.op in SYMBOL_OPS
+    return node.op in ("var", "num", "species", "ion", "ratio") or node.op in SYMBOL_OPS
 
 
 _READERS: dict[str, Callable[[Any, Token], Node]] = {

@@ -192,7 +192,7 @@ class Parser(OperandParser):
         self.at += 1
         op, label = token.value, None
         if token.kind == "arrow":
-            label = self.group() if self.tokens[self.at].value == "[" else None
+            label = self.option() if self.tokens[self.at].value == "[" else None
             above = self.argument()
             label = label if above.name == build.BLANK else above
         elif token.kind == "stack":

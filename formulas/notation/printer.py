@@ -141,7 +141,8 @@ class _Printer:
             case "fn":
                 return self._function(node, ""), POWER
             case "apply":
-                return f"{self.text(first, POWER)}({self._items(children[1:])})", ATOM
+                head = self._raised(first) if first.op == "pow" else self.text(first, POWER)
+                return f"{head}({self._items(children[1:])})", ATOM
             case "binom":
                 return rf"\binom{{{self.text(first)}}}{{{self.text(last)}}}", ATOM
             case "solid":
@@ -177,7 +178,8 @@ class _Printer:
         if node.op == "wild":
             return rf"\qvar{{{name}}}"
         if node.op == "text" or (node.op == "var" and not name.isascii() and name >= "\u3040" and name not in _SYMBOLS):
-            return r"\text{" + re.sub(r"[{}\\$%#&^]", "", name).replace("_", " ") + "}"
+            words = re.sub(r"[{}\\$%#&^]", "", name).replace("_", " ")
+            return rf"\text{{ {words} }}" if self.explicit and words.isascii() else rf"\text{{{words}}}"
         if node.op == "var":
             return _SYMBOLS[name] if len(name) == 1 and name in _SYMBOLS else name
         if node.op == "num" or name == "e":
@@ -187,9 +189,15 @@ class _Printer:
             return rf"\unit{{{unit}}}" if self.explicit else rf"\,\mathrm{{{unit}}}"
         if name in _SYMBOLS:
             return f"{{{_SYMBOLS[name]}}}" if name in _OPERATORS else _SYMBOLS[name]
-        if not (name.isascii() and name.isalpha()):
+        if name == "pH" or not ((name.isascii() and name.isalpha()) or name == "∁"):
             return name
-        return f"\\{name}" if self.explicit or name in symbols.FUNCTIONS else rf"\operatorname{{{name}}}"
+        return self._name(name)
+
+    def _name(self, name: str) -> str:
+        if name == "∁":
+            return r"\complement"
+        is_macro = name in symbols.FUNCTIONS - {"lcm"} or (self.explicit and f"\\{name}" not in symbols.SPELLINGS)
+        return f"\\{name}" if is_macro else rf"\operatorname{{{name}}}"
 
     def _base(self, node: Node, is_mark: bool = False) -> str:
         """What a script is attached to."""
@@ -202,8 +210,7 @@ class _Printer:
     def _function(self, node: Node, exponent: str) -> str:
         arguments = [child for child in node.children if child.op != "below"]
         name = node.name
-        head = f"\\{name}" if name in symbols.FUNCTIONS and name != "lcm" else rf"\operatorname{{{name}}}"
-        head = (r"\complement" if name == "∁" else head) + self._scripts(node.children) + exponent
+        head = self._name(name) + self._scripts(node.children) + exponent
         is_simple = arguments[0].op in ("var", "num", "degree", "angle", "sub") and len(arguments) == 1
         if is_simple and not self.explicit and name in symbols.FUNCTIONS:
             return _glue((head, self.text(arguments[0])))
@@ -218,7 +225,11 @@ class _Printer:
             return r"\sqrt" + f"[{degree}]" * (degree != "2") + f"{{{self.text(base)}}}", POWER
         if base.op == "fn" and exponent.op == "num":
             return self._function(base, f"^{{{exponent.name}}}"), POWER
-        return f"{self._base(base)}^{{{self.text(exponent)}}}", POWER
+        return self._raised(node), POWER
+
+    def _raised(self, node: Node) -> str:
+        base, exponent = node.children
+        return f"{self.text(base, POWER if base.op in ('diff', 'partial') else ATOM)}^{{{self.text(exponent)}}}"
 
     def _product(self, factors: Sequence[Node]) -> Written:
         if self.explicit:
@@ -247,10 +258,11 @@ class _Printer:
     def _relations(self, node: Node) -> str:
         stated = _as_written(node.children) if node.op == "chain" else [node]
         sides, links = max((_link_up(stated, flip) for flip in (False, True)), key=lambda found: len(found[1]))
-        pieces = [self.text(sides[0], RATIO)]
+        floor = LOOSE if self.explicit else RATIO
+        pieces = [self.text(sides[0], floor)]
         for (op, label), side in zip(links, sides[1:], strict=True):
             spelling = _RELATIONS.get(op) or r"\not" + _OPERATORS[op.removeprefix("not")]
-            pieces += [rf"\overset{{{self.text(label)}}}{{{spelling}}}" if label else spelling, self.text(side, RATIO)]
+            pieces += [rf"\overset{{{self.text(label)}}}{{{spelling}}}" if label else spelling, self.text(side, floor)]
         return _glue(pieces)
 
 

@@ -1,6 +1,7 @@
 """The two ways in: strict for queries, forgiving for documents. Both cut and parse the text in the same way."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from formulas.errors import FormulaError
@@ -46,7 +47,7 @@ def parse_formula(source: str) -> Node:
     """The tree of a query or an ontology form. Several statements come under one `list` node."""
     if is_mathml(source):
         return _spanning(parse_formula(_from_mathml(source)), source)
-    split = _split(source, wildcards=True)
+    split = Splitter(paired_tokens(source, wildcards=True))
     if split.statements:
         trees = [parse_statement(source, tokens) for tokens in split.statements]
         # A lone symbol among words belongs to the sentence: y=kx（k不为零）.
@@ -65,7 +66,7 @@ def read_span(source: str) -> Reading:
     try:
         if is_mathml(source):
             return _read_mathml(source)
-        split = _split(source, wildcards=False)
+        split = Splitter(paired_tokens(source, wildcards=False))
     except FormulaError as error:
         return Reading((_unread(source, tokenize(source[:1000]), len(source)),), (), False, error.problem)
     statements: list[Statement] = []
@@ -92,12 +93,12 @@ def _reads_as(latex: str, tree: Node) -> bool:
         return False
 
 
-def _split(source: str, wildcards: bool) -> Splitter:
+def paired_tokens(source: str, wildcards: bool) -> list[Token]:
     if len(source) > MAX_LENGTH:
         raise FormulaError(_TOO_LONG, source, MAX_LENGTH)
     tokens = tidy(source, tokenize(source), wildcards)
     pair_brackets(tokens)
-    return Splitter(tokens)
+    return tokens
 
 
 def _bare(source: str, words: Token) -> tuple[int, int]:
@@ -121,11 +122,19 @@ def _statement(source: str, tokens: list[Token]) -> Statement:
     tree = parse_statement(source, tokens)
     is_cut = (first.font and latex[0] != "\\") or latex.count("{") != latex.count("}")
     if is_cut or "&" in latex or "\\\\" in latex or "?" in latex or "？" in latex or "$" in latex:
-        if "\\begin" not in latex:
-            latex = " ".join(_ROW_MARKS.sub(" ", latex).split())
-        if not _reads_as(latex, tree):
-            latex = to_latex(tree)
+        for candidate in _rewritings(latex, tree):
+            if _reads_as(candidate, tree):
+                return Statement(tree, candidate, start, end, True)
+        return Statement(tree, latex, start, end, False)
     return Statement(tree, latex, start, end, True)
+
+
+def _rewritings(latex: str, tree: Node) -> Iterator[str]:
+    """Ways to write a statement that was cut from its surroundings, the closest to the source first."""
+    if "\\begin" not in latex:
+        yield " ".join(_ROW_MARKS.sub(" ", latex).split())
+    yield latex
+    yield to_latex(tree)
 
 
 def _recover(source: str, tokens: list[Token]) -> list[Statement]:

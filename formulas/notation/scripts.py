@@ -112,7 +112,7 @@ def _script(cursor: Cursor) -> Node:
     tokens = cursor.tokens
     opener = tokens[cursor.at]
     last = cursor.at + opener.size
-    if opener.value != "{" or opener.size < 3:
+    if opener.value != "{" or opener.size < 2:
         return cursor.argument(whole=True)
     first = tokens[cursor.at + 1]
     starts = first.kind in _MARKS and first.kind != "sign"
@@ -125,7 +125,7 @@ def _script(cursor: Cursor) -> Node:
         marks.append(cursor.operator_as_symbol() if tokens[cursor.at].kind in _MARKS else cursor.factor())
     cursor.depth -= 1
     cursor.close()
-    return branch("index", marks, opener.start, cursor.end)
+    return build.listed("index", marks)
 
 
 def limits(cursor: Cursor, whole: bool = True) -> tuple[Node | None, Node | None]:

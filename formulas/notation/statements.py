@@ -111,7 +111,7 @@ class Splitter:
             self._cut()
             self._ends.add(end)
             return index
-        elif not self._current and _is_number_label(inner) and self._is_apart(index, end):
+        elif _is_number_label(inner) and (inner[1].kind == "label" or (not self._current and self._is_apart(index, end))):
             return end
         self._current += inner
         return end
@@ -151,7 +151,7 @@ class Splitter:
     def _words(self, index: int, before: Token) -> int:
         first = words = self.tokens[index]
         run = index
-        while self._at(index + 1).kind == "words" or (before.kind == "number" and self._is_per(index + 1)):
+        while self._at(index + 1).kind == "words" or self._joins_words(index + 1, before):
             index += 1
         if index > run:
             text = " ".join(token.value for token in self.tokens[run : index + 1] if token.kind == "words")
@@ -183,9 +183,11 @@ class Splitter:
         kinds = [token.kind for token in self._current[-2:]]
         return kinds == ["sub", "number"] and len(words.value) == 1 and after.kind in ("product", "relation")
 
-    def _is_per(self, index: int) -> bool:
-        """The slash of 20千米/时."""
-        return self._at(index).value == "slash" and self._at(index + 1).kind == "words"
+    def _joins_words(self, index: int, before: Token) -> bool:
+        """The slash of 20千米/时, or a hyphen in English text."""
+        token = self._at(index)
+        joins = token.value in ("neg", "'", "a") if token.font == "prose" else token.value == "slash" and before.kind == "number"
+        return joins and self._at(index + 1).kind == "words"
 
     def _layout(self, index: int, before: Token) -> int:
         """Spacing, alignment marks and line breaks part statements unless an operator bridges them."""
