@@ -54,7 +54,7 @@ def quotient(top: Node, bottom: Node, start: int, end: int) -> Node:
 def power(base: Node, exponent: Node, start: int, end: int) -> Node:
     if exponent.key == MINUS_ONE and base.op == "mul":
         return placed(inverse(base), start, end)
-    if base.key == "var:e" and exponent.op != "num":
+    if base.key == "var:e" and exponent.op != "num" and exponent.key != MINUS_ONE:
         base = leaf("const", "e", base.start, base.end)
     return Node("pow", "", (base, exponent), start, end)
 

@@ -19,6 +19,7 @@ ELEMENTS = frozenset(
     Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr Rf Db Sg Bh Hs Mt Ds Rg Cn Nh Fl Mc Lv Ts Og
     """.split()  # noqa: SIM905
 )
+SUBSTANCES = frozenset({"species", "ion", "nuclide"})
 # Symbols that are seldom a product of two variables.
 _TELLING = frozenset({"Na", "Cl", "Fe", "Cu", "Zn", "Al", "Ag", "Si", "Li", "He", "Hg", "Au", "Ni", "Ne"})
 _TELLING_IN_COMPOUNDS = _TELLING | {"Mg", "Ca", "Ba", "Mn", "Br", "Pb", "Cr", "Se", "Ti", "Sn", "Co"}

@@ -73,7 +73,7 @@ class Parser(OperandParser):
         token = self.tokens[self.at]
         kind = token.kind
         if kind not in OPERATORS:
-            if self.at == 0 and (kind == "pmod" or self.at_modulus()):
+            if self.at == 0 and (kind == "pmod" or self.at_modulus() or (kind == "stack" and not self.starts_factor())):
                 return leaf("const", build.BLANK, token.start, token.start)
             return self.juxtaposed()
         after = self.tokens[self.at + 1]

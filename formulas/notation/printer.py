@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from formulas.notation import symbols
 from formulas.notation.build import BLANK, MINUS_ONE
+from formulas.notation.chemistry import SUBSTANCES
 from formulas.notation.symbols import CONVERSES, KINDS
 from formulas.notation.units import is_unit
 from formulas.tree import SYMBOL_OPS, UNORDERED, Node
@@ -38,7 +39,7 @@ _FENCES = {"tuple": "( )", "abs": r"\left| \right|", "norm": r"\left\| \right\|"
 _FENCES |= {"floor": r"\lfloor \rfloor", "ceil": r"\lceil \rceil", "angled": r"\langle \rangle", "openclosed": "( ]"}
 _FENCES |= {"closedopen": "[ )", "bra": r"\left\langle \right|", "ket": r"\left| \right\rangle"}
 _POSTFIX = {"factorial": "!", "percent": r"\%", "permille": "‰", "degree": r"^{\circ}", "prime": "'", "at": "|"}
-_CHEMISTRY = frozenset({"species", "ion", "nuclide", "reaction"})
+_CHEMISTRY = SUBSTANCES | {"reaction"}
 _FACTOR_ORDER = {"num": 0, "const": 2, "add": 5, "fn": 6, "diff": 8} | dict.fromkeys(_BIG, 7)
 
 Written = tuple[str, int]
@@ -48,7 +49,11 @@ def write(tree: Node, explicit: bool) -> str:
     return _Printer(explicit).text(tree)
 
 
-def _glue(parts: Iterable[str]) -> str:
+def symbol_latex(name: str) -> str:
+    return _SYMBOLS.get(name, name)
+
+
+def glue(parts: Iterable[str]) -> str:
     """Join pieces, with a space only where letters would run together."""
     glued: list[str] = []
     for part in filter(None, parts):
@@ -96,24 +101,27 @@ class _Printer:
             spelling, level = _INFIX[op]
             ordered = _as_written(children) if op in ("and", "or", "union", "intersect") else children
             floor = POWER if level == PRODUCT else level + 1
-            return _glue([piece for child in ordered for piece in (spelling, self.text(child, floor))][1:]), level
+            return glue([piece for child in ordered for piece in (spelling, self.text(child, floor))][1:]), level
         if op in _FENCES:
             opener, closer = _FENCES[op].split()
-            return _glue((opener, self._items(_as_written(children) if op == "set" else children), closer)), ATOM
+            return glue((opener, self._items(_as_written(children) if op == "set" else children), closer)), ATOM
         if op in _POSTFIX:
-            return self._base(children[0], op == "prime") + _POSTFIX[op], ATOM if op in ("prime", "at") else POWER
+            return self._base(children[0], ("seg",) if op == "prime" else ()) + _POSTFIX[op], ATOM if op in (
+                "prime",
+                "at",
+            ) else POWER
         if op in _SIGNS:
-            return _glue((_SIGNS[op], self.text(children[0], TIGHT))), SUM
+            return glue((_SIGNS[op], self.text(children[0], TIGHT))), SUM
         if op in _BIG:
             body = "" if children[0].name == BLANK else self.text(children[0], PRODUCT)
-            return _glue((_BIG[op], self._scripts(children), body)), TIGHT
+            return glue((_BIG[op], self._scripts(children), body)), TIGHT
         if op in symbols.QUANTIFIERS:
-            return _glue((_PREFIXES[op], self.text(children[0], RELATION))), MODULUS
+            return glue((_PREFIXES[op], self.text(children[0], RELATION))), MODULUS
         if op in ("diff", "partial"):
             body = "" if children[0].name == BLANK else self.text(children[0], ATOM)
-            return _glue((r"\mathrm{d}" if op == "diff" else r"\partial", self._scripts(children), body)), POWER
+            return glue((r"\mathrm{d}" if op == "diff" else r"\partial", self._scripts(children), body)), POWER
         if op in _PREFIXES:
-            return _glue((_PREFIXES[op], self.text(children[0], POWER))), POWER
+            return glue((_PREFIXES[op], self.text(children[0], POWER))), POWER
         return self._compound(node)
 
     def _compound(self, node: Node) -> Written:
@@ -129,13 +137,13 @@ class _Printer:
             case "pow":
                 return self._power(node)
             case "sub":
-                return f"{self._base(first, True)}_{{{self.text(last)}}}", ATOM
+                return f"{self._base(first, ('seg', 'sub'))}_{{{self.text(last)}}}", ATOM
             case "seg":
                 points = "".join([self.text(point) for point in children])
                 return rf"\mathord{{{points}}}" if self.explicit else points, ATOM
             case "accent":
                 command = r"\overrightarrow" if node.name == "vec" and first.op == "seg" else _ACCENTS[node.name]
-                return _glue(
+                return glue(
                     (command, self.text(first))
                 ) if node.name == "Δ" else f"{command}{{{self.text(first)}}}", ATOM
             case "fn":
@@ -150,15 +158,15 @@ class _Printer:
             case "remainder":
                 return rf"{first.name}\cdots {last.name}", PRODUCT
             case "index":
-                return _glue(map(self.text, children)), ATOM
+                return glue(map(self.text, children)), ATOM
             case "perm":
                 return f"A_{{{self.text(first)}}}^{{{self.text(last)}}}", POWER
             case "digits":
-                return rf"\overline{{{_glue(map(self.text, children))}}}", ATOM
+                return rf"\overline{{{glue(map(self.text, children))}}}", ATOM
             case "decimal":
                 return first.name + "." * ("." not in first.name) + "".join(map(self.text, children[1:])), POWER
             case "setof":
-                return _glue((r"\{", self.text(first), r"\mid", self.text(last), r"\}")), ATOM
+                return glue((r"\{", self.text(first), r"\mid", self.text(last), r"\}")), ATOM
             case "braced":
                 return rf"\underbrace{{{self.text(first)}}}_{{{self.text(last)}}}", POWER
             case "prescript":
@@ -199,9 +207,9 @@ class _Printer:
         is_macro = name in symbols.FUNCTIONS - {"lcm"} or (self.explicit and f"\\{name}" not in symbols.SPELLINGS)
         return f"\\{name}" if is_macro else rf"\operatorname{{{name}}}"
 
-    def _base(self, node: Node, is_mark: bool = False) -> str:
-        """What a script is attached to."""
-        return f"({self.text(node)})" if is_mark and node.op == "seg" else self.text(node, ATOM)
+    def _base(self, node: Node, enclosed: tuple[str, ...]) -> str:
+        """What a mark is attached to. On the `enclosed` ops it would go to the last letter alone."""
+        return f"({self.text(node)})" if node.op in enclosed else self.text(node, ATOM)
 
     def _scripts(self, children: Sequence[Node]) -> str:
         marks = {"below": "_", "above": "^"}
@@ -213,7 +221,7 @@ class _Printer:
         head = self._name(name) + self._scripts(node.children) + exponent
         is_simple = arguments[0].op in ("var", "num", "degree", "angle", "sub") and len(arguments) == 1
         if is_simple and not self.explicit and name in symbols.FUNCTIONS:
-            return _glue((head, self.text(arguments[0])))
+            return glue((head, self.text(arguments[0])))
         return f"{head}({self._items(arguments)})"
 
     def _power(self, node: Node) -> Written:
@@ -253,7 +261,7 @@ class _Printer:
                 pieces.append(r"\cdot")
             pieces.append(latex)
             previous = factor
-        return _glue(pieces)
+        return glue(pieces)
 
     def _relations(self, node: Node) -> str:
         stated = _as_written(node.children) if node.op == "chain" else [node]
@@ -263,7 +271,7 @@ class _Printer:
         for (op, label), side in zip(links, sides[1:], strict=True):
             spelling = _RELATIONS.get(op) or r"\not" + _OPERATORS[op.removeprefix("not")]
             pieces += [rf"\overset{{{self.text(label)}}}{{{spelling}}}" if label else spelling, self.text(side, floor)]
-        return _glue(pieces)
+        return glue(pieces)
 
 
 def _factor_order(node: Node) -> tuple[int, int]:

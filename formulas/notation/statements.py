@@ -111,7 +111,9 @@ class Splitter:
             self._cut()
             self._ends.add(end)
             return index
-        elif _is_number_label(inner) and (inner[1].kind == "label" or (not self._current and self._is_apart(index, end))):
+        elif _is_number_label(inner) and (
+            inner[1].kind == "label" or (not self._current and self._is_apart(index, end))
+        ):
             return end
         self._current += inner
         return end
@@ -186,7 +188,11 @@ class Splitter:
     def _joins_words(self, index: int, before: Token) -> bool:
         """The slash of 20千米/时, or a hyphen in English text."""
         token = self._at(index)
-        joins = token.value in ("neg", "'", "a") if token.font == "prose" else token.value == "slash" and before.kind == "number"
+        joins = (
+            token.value in ("neg", "'", "a")
+            if token.font == "prose"
+            else token.value == "slash" and before.kind == "number"
+        )
         return joins and self._at(index + 1).kind == "words"
 
     def _layout(self, index: int, before: Token) -> int:

@@ -27,7 +27,8 @@ _PIECE = re.compile(
         | (?:[hm]skip|m?kern)\s*-?[\d.]{{1,8}}\s*[a-z]{{2}} | \\\[[\d.]{{1,8}}[a-z]{{2}}\]
         | textbackslash(?:\\textbackslash(?:\{{\}})? | \\% | \{{\}}\  | \}} | \{{(?!\}}))
         | (?:cdot\s*\\){{2,9}}cdot(?![a-z]) | operatorname\* | [A-Za-z]+ | _(?:\\_)* )
-    | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dn)]!=) | /\s/ | &\#?[A-Za-z0-9]{{2,8}}; | &(?:amp|lt|gt)
+    | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dn)]!=) | /\s/ | &(?:amp;)?\#?[A-Za-z0-9]{{2,8}};
+    | &(?:amp|lt|gt)
     | {"|".join(re.escape(s) for s in _SIGNS if s != "!=")}
     | [{SUPERSCRIPTS}]+ | [{SUBSCRIPTS}]+ | \\. | .""",
     re.VERBOSE | re.DOTALL,
