@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
 from formulas.errors import GouguError
-from kg.vocabulary import GG, OWL, RDF, RDFS, digest
+from kg.vocabulary import GG, OWL, PREFIXES, RDF, RDFS, digest
 
 _FORM_LINKS = {GG.main: GG.has_main_formula, GG.other: GG.has_formula, GG.applied: GG.has_applied_formula}
 _LINKS_FROM_MAIN = {GG.equivalent: GG.has_equivalence, GG.part: GG.has_part}
@@ -29,7 +29,11 @@ def builtin_files() -> list[Path]:
 
 
 def builtin_triples() -> list[Triple]:
-    return [triple for path in builtin_files() for triple in read_file(path) if triple.predicate != OWL.imports]
+    return [triple for path in builtin_files() for triple in read_statements(path)]
+
+
+def read_statements(path: Path) -> list[Triple]:
+    return [triple for triple in read_file(path) if triple.predicate != OWL.imports]
 
 
 # Relative IRIs resolve against this, never against the folder that a file happens to be in.
@@ -38,15 +42,24 @@ _BASE = "urn:gougu:file:/"
 
 def read_file(path: Path) -> list[Triple]:
     """The triples of a Turtle or RDF/XML file. Its imports are not followed."""
+    syntax = _syntax_of(path)
     try:
         content = path.read_bytes()
-        syntax = RdfFormat.RDF_XML if path.suffix.lower() in (".rdf", ".owl", ".xml") else RdfFormat.TURTLE
         quads = parse(content.removeprefix(b"\xef\xbb\xbf"), syntax, base_iri=_BASE)
         return _numbered_blanks((quad.triple for quad in quads), digest(content.decode(errors="replace")))
     except OSError as error:
         raise OntologyError(f"cannot read {path}: {error.strerror}") from error
     except SyntaxError as error:
         raise OntologyError(f"{path.name} is not valid {syntax.name} in UTF-8: {error.msg}") from error
+
+
+def serialized(triples: Iterable[Triple], path: Path, **prefixes: str) -> bytes:
+    """The triples as `read_file` would read them from `path`."""
+    return serialize(triples, format=_syntax_of(path), prefixes=PREFIXES | prefixes) or b""
+
+
+def _syntax_of(path: Path) -> RdfFormat:
+    return RdfFormat.RDF_XML if path.suffix.lower() in (".rdf", ".owl", ".xml") else RdfFormat.TURTLE
 
 
 def _numbered_blanks(triples: Iterable[Triple], scope: str) -> list[Triple]:

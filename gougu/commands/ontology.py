@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gougu.commands.options import json_option, print_json
+from formulas.errors import GouguError
+from gougu.commands.options import json_option, print_json, printable, store_option
 
 if TYPE_CHECKING:
     from kg.checks.running import Report
+    from kg.store import Store
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.group()
@@ -28,6 +31,7 @@ def check(files: tuple[Path, ...], as_json: bool) -> None:
     checked on top of it. Exits 1 if anything fails; what cannot be decided is listed and does not fail.
 
     \b
+    Examples:
       gougu ontology check
       gougu ontology check kg/concepts/physics/energy.ttl
       gougu ontology check mine.ttl --json
@@ -47,9 +51,148 @@ def _print_report(report: "Report") -> None:
     for verdict in ("note", "undecided", "failed"):
         for remark in report.remarks:
             if remark.verdict == verdict:
-                click.echo(f"{verdict} ({remark.check}) {remark}")
+                click.echo(printable(f"{verdict} ({remark.check}) {remark}"))
     for name, counts in report.counts.items():
         summary = ", ".join(f"{count} {verdict.replace('note', 'listed')}" for verdict, count in counts.most_common())
         click.echo(f"{name:12} {summary or 'nothing found'}")
     for name, advice in report.skipped.items():
         click.echo(f"{name:12} not run: {advice}")
+
+
+@ontology.command()
+@click.argument("file", type=_FILE)
+@click.option("--name", help="The name to keep it under. By default, the file's.")
+@store_option
+def add(file: Path, name: str | None, store: "Store") -> None:
+    """Add your own entries, in Turtle or RDF/XML.
+
+    They take effect at once, also on documents already indexed. An earlier addition of the same name is replaced.
+
+    \b
+    Examples:
+      gougu ontology add mine.ttl
+      gougu ontology add 竞赛.owl --name olympiad
+    """
+    from kg.additions import read_additions, set_addition
+    from kg.checks.running import require_sound
+    from kg.documents import writable
+    from kg.entries import read_statements
+    from kg.upkeep import editing
+
+    name = writable(name or file.name)
+    if not (triples := read_statements(file)):
+        raise GouguError(f"{file.name} holds no triples; to take an addition out, use: gougu ontology remove NAME")
+    with editing(store, create=True) as draft:
+        others = read_additions(draft.triples)
+        verb = "Replaced" if others.pop(name, "") else "Added"
+        entries = require_sound(triples, others.values())
+        set_addition(draft, name, triples)
+    click.echo(printable(f"{verb} {name}: {entries:,} entries, {len(set(triples)):,} triples."))
+
+
+@ontology.command()
+@click.argument("name", metavar="NAME|FILE")
+@store_option
+def remove(name: str, store: "Store") -> None:
+    """Take an addition out again, with all that followed from it.
+
+    \b
+    Example:
+      gougu ontology remove mine.ttl
+    """
+    from kg.additions import read_additions, set_addition
+    from kg.upkeep import editing
+
+    with editing(store) as draft:
+        known = sorted(read_additions(draft.triples))
+        found = [other for other in known if other == name]
+        found = found or [other for other in known if other == Path(name).name or Path(other).stem == name]
+        if len(found) != 1:
+            raise GouguError(printable(f"no addition is named {name}; the store has: {', '.join(known) or 'none'}"))
+        set_addition(draft, found[0], [])
+    click.echo(printable(f"Removed {found[0]}."))
+
+
+@ontology.command("list")
+@store_option
+@json_option
+def list_additions(store: "Store", as_json: bool) -> None:
+    """List the additions that a store holds.
+
+    \b
+    Example:
+      gougu ontology list
+    """
+    from kg.additions import read_additions
+
+    sizes = {name: content.count("\n") for name, content in sorted(read_additions(store.current().triples).items())}
+    if as_json:
+        print_json([{"name": name, "triples": size} for name, size in sizes.items()])
+    else:
+        lines = [printable(f"{name}: {size:,} triples") for name, size in sizes.items()]
+        click.echo("\n".join(lines) or "The store has only the built-in ontology.")
+
+
+@ontology.command()
+@click.option(
+    "-o", "--output", type=_OUTPUT, required=True, help="Turtle, or RDF/XML if it ends in .owl, .rdf or .xml."
+)
+@click.option("--derived", is_flag=True, help="Also write what is inferred, the SFE features and each vector A.")
+@store_option
+def export(output: Path, derived: bool, store: "Store") -> None:
+    """Write the ontology, with the store's additions, as one file that OWL tools open.
+
+    \b
+    Example:
+      gougu ontology export -o gougu.owl
+    """
+    from kg.additions import read_additions
+    from kg.entries import serialized
+    from kg.ontology import load_ontology
+    from kg.reasoning import read_lines
+
+    loaded = load_ontology(read_additions(store.current().triples) if _has_store(store) else {})
+    lines = "\n".join(sorted(loaded.lines())) if derived else loaded.asserted
+    output.write_bytes(serialized(read_lines(lines), output))
+    click.echo(printable(f"Wrote {output}."), err=True)
+
+
+def _has_store(store: "Store") -> bool:
+    if not store.exists():
+        click.echo(printable(f"There is no store at {store.path}, so this is the built-in ontology alone."), err=True)
+    return store.exists()
+
+
+@ontology.command()
+@click.argument("query")
+@click.option("-o", "--output", type=_OUTPUT, help="The file to write. By default, standard output.")
+@click.option("--language", type=click.Choice(["zh", "en"]), help="Of the labels. By default, that of the query.")
+@store_option
+def graph(query: str, output: Path | None, language: str | None, store: "Store") -> None:
+    """Write what a query is expanded to, as DOT for Graphviz.
+
+    \b
+    Examples:
+      gougu ontology graph 勾股定理 | dot -Tsvg > expansion.svg
+      gougu ontology graph 'F=ma' -o newton.dot
+    """
+    from tempfile import TemporaryDirectory
+
+    from kg.store import Store
+    from kg.upkeep import editing, open_generation
+    from sparql.expansion import expansion, to_dot
+    from sparql.questions import understand
+
+    with TemporaryDirectory(prefix="gougu-") as scratch:
+        if not _has_store(store):
+            store = Store(Path(scratch) / "store")
+            with editing(store, create=True):
+                pass
+        generation = open_generation(store)
+        if not (concepts := [mention.iri for mention in understand(generation, query).concepts]):
+            raise GouguError("the query names no entry; try a name such as 勾股定理, or add the entry")
+        dot = to_dot(expansion(generation, concepts), language or ("en" if query.isascii() else "zh"))
+    if output:
+        output.write_text(dot, encoding="utf-8")
+    else:
+        click.echo(dot, nl=False)

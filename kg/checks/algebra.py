@@ -97,7 +97,7 @@ def _agree(main: _Claims, form: _Claims, variables: Sequence[Node]) -> bool | No
         return _inequalities_agree(main, form, variables)
     forward, backward = _share(main.equal, form.equal, variables), _share(form.equal, main.equal, variables)
     if forward is None or backward is None:
-        return None
+        return False if 0 in (forward, backward) else None
     if len(form.equal) < len(main.equal) and forward >= _ALL:
         # One equation out of a chain says less than the chain, and is still a form of it.
         return True

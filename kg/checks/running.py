@@ -14,9 +14,8 @@ from kg.checks.findings import PASSED, Finding, Verdict, short
 from kg.checks.reactions import check_reactions
 from kg.checks.scope import Scope
 from kg.checks.structure import check_notation, check_shapes, list_ambiguous_names
-from kg.entries import OntologyError, builtin_files, builtin_triples, read_file, spell_out
+from kg.entries import OntologyError, builtin_files, builtin_triples, read_statements, spell_out
 from kg.reasoning import infer, infer_more, read_lines
-from kg.vocabulary import OWL
 
 _CAUSES_SHOWN = 10
 
@@ -87,7 +86,7 @@ def _read(paths: list[Path], chosen: list[Path], report: Report) -> dict[Path, l
     contents = {}
     for path in paths:
         try:
-            contents[path] = [triple for triple in read_file(path) if triple.predicate != OWL.imports]
+            contents[path] = read_statements(path)
             report.record("files", [PASSED] * (path in chosen), {})
         except OntologyError as error:
             report.record("files", [Finding("failed" if path in chosen else "note", "", str(error))], {})
@@ -107,8 +106,11 @@ def _check_consistency(scope: Scope, axioms: list[Triple]) -> Iterator[Finding]:
         yield Finding("failed", "", str(error))
 
 
-def require_sound(added: list[Triple], others: Iterable[str]) -> None:
-    """Refuses an addition that breaks the shapes or cannot be read. `others` are the store's other additions."""
+def require_sound(added: list[Triple], others: Iterable[str]) -> int:
+    """Refuses an addition that breaks the shapes or cannot be read, or counts its entries.
+
+    `others` are the store's other additions, as N-Triples.
+    """
     scope = Scope([], added, [*builtin_triples(), *read_lines("".join(others))])
     report = Report()
     report.record("shapes", check_shapes(scope), {})
@@ -117,3 +119,4 @@ def require_sound(added: list[Triple], others: Iterable[str]) -> None:
         more = [f"and {len(causes) - _CAUSES_SHOWN} more; `gougu ontology check` lists them"]
         lines = [*map(str, causes[:_CAUSES_SHOWN]), *more * (len(causes) > _CAUSES_SHOWN)]
         raise OntologyError("\n  ".join(["nothing was added:", *lines]))
+    return len(scope.entries)

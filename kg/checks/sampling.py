@@ -118,13 +118,14 @@ def solutions(pairs: Sequence[tuple[Node, Node]], variables: Sequence[Node]) -> 
 
     # Plane 0 is each point itself, and plane i the point with variable i nudged.
     nudges = step * np.eye(len(variables), len(variables) + 1, 1)[:, :, None]
-    for _ in range(_STEPS):
+    for turn in range(_STEPS):
         found = residuals(table[:, None, :] + nudges)
         if np.abs(found[0]).max() < 1e-13:
             break
         slopes = ((found[1:] - found[0]) / step).transpose(1, 2, 0)
         move = (np.linalg.pinv(slopes, rcond=1e-6) @ found[0][:, :, None])[:, :, 0].T
-        table -= move / np.maximum(1, 2 * np.abs(move).max(axis=0))
+        # Short steps keep most points inside the domain; longer ones then reach solutions that lie far away.
+        table -= move / np.maximum(1, np.abs(move).max(axis=0) / (0.5 if turn < _STEPS / 2 else 1e3))
     points = dict(zip(variables, table, strict=True))
     # Near zero, unrelated formulas agree by accident.
     arrived = satisfies(pairs, points, 1e-11)[0] & (np.abs(table) > 1e-3).all(axis=0)
