@@ -20,9 +20,12 @@ def cache_folder() -> Path:
     return folder
 
 
-def cached(kind: str, key: str, make: Callable[[], bytes]) -> bytes:
+def cache_name(kind: str, key: str) -> str:
+    return f"{kind}-{key}.gz"
+
+
+def cached(name: str, make: Callable[[], bytes]) -> bytes:
     """The result of `make`, from the package or the cache if either has it. An unusable cache only costs time."""
-    name = f"{kind}-{key}.gz"
     path = cache_folder() / name
     for known in (PREPARED / name, path):
         with suppress(OSError, EOFError, zlib.error):
@@ -32,6 +35,6 @@ def cached(kind: str, key: str, make: Callable[[], bytes]) -> bytes:
         draft = path.with_suffix(f".{os.getpid()}")
         draft.write_bytes(gzip.compress(content, compresslevel=1))
         draft.replace(path)
-        for old in sorted(path.parent.glob(f"{kind}-*"), key=os.path.getmtime)[:-KEPT_OF_A_KIND]:
+        for old in sorted(path.parent.glob(name.partition("-")[0] + "-*"), key=os.path.getmtime)[:-KEPT_OF_A_KIND]:
             old.unlink()
     return content

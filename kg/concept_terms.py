@@ -71,7 +71,12 @@ class ConceptTerms:
             for concept in self._counts:
                 for name in self._names(concept, predicate):
                     names[name][concept.value] = None
-        return Lexicon(self._terms, {name: list(concepts) for name, concepts in sorted(names.items())}, leanings)
+        holders: dict[str, list[int]] = {term: [] for term in self._terms}
+        for at, (concept, counts) in enumerate(self._counts.items()):
+            for term, count in (dict.fromkeys(self._given_vector(concept), 1) | counts).items():
+                holders[term] += [at, count]
+        named = {name: list(concepts) for name, concepts in sorted(names.items())}
+        return Lexicon([concept.value for concept in self._counts], holders, named, leanings)
 
     def leanings(self) -> dict[str, list[int]]:
         """The subjects of the entries that hold each term, and the stages at which those entries are first taught."""

@@ -142,7 +142,9 @@ class Corpus:
                 tiers[int(math.log(entry.documents + 0.5, MERGE_WIDTH))].append(entry)
         crowded = [entry for tier in tiers.values() if len(tier) >= MERGE_WIDTH for entry in tier]
         chosen = [entry for entry in segments if entry in crowded or 2 * len(entry.removed) > entry.documents]
-        ids = [segment.id(number) for segment in map(self._open, chosen) for number in segment.live.nonzero()[0]]
+        ids = [
+            segment.id(number) for segment in map(self._open, chosen) for number in segment.live.nonzero()[0].tolist()
+        ]
         segments[:] = [entry for entry in segments if entry not in chosen]
         jobs = (read_document(self.draft.triples, document_id)[::-1] for document_id in ids)
         for batch in analyse_all(jobs, self.lexicon, self.workers):

@@ -1,5 +1,6 @@
-"""Users' corrections of a document's concept tags. They are triples, and outlive new versions of the document."""
+"""Users' corrections of documents' concept tags. They are triples, and outlive new versions of a document."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from pyoxigraph import NamedNode, Quad
@@ -8,18 +9,19 @@ from formulas.errors import GouguError
 from kg.documents import has_document
 from kg.store import Store
 from kg.upkeep import editing
-from kg.vocabulary import GG, RDF, document_iri
+from kg.vocabulary import GG, document_iri
 from kg.writer import WAIT_SECONDS
 
 Verdict = Literal["confirm", "reject", "reset"]
 
 
-def correct_tag(store: Store, document_id: str, concept: str, verdict: Verdict, wait: float = WAIT_SECONDS) -> None:
+def correct_tags(store: Store, ids: Iterable[str], verdicts: Mapping[str, Verdict], wait: float = WAIT_SECONDS) -> None:
+    """`verdicts` is by concept IRI; `sparql.catalogue.find_concept` gives one from what a user typed."""
     with editing(store, wait=wait) as draft:
-        if not has_document(draft.triples, document_id):
-            raise GouguError(f"no document has the id {document_id}")
-        if Quad(NamedNode(concept), RDF.type, GG.Concept) not in draft.triples and verdict != "reset":
-            raise GouguError(f"{concept} is not a concept of the ontology")
-        for name, predicate in (("confirm", GG.confirmed_tag), ("reject", GG.rejected_tag)):
-            quad = Quad(NamedNode(document_iri(document_id)), predicate, NamedNode(concept))
-            (draft.triples.add if name == verdict else draft.triples.remove)(quad)
+        for document_id in ids:
+            if not has_document(draft.triples, document_id):
+                raise GouguError(f"no document has the id {document_id}")
+            for concept, verdict in verdicts.items():
+                for kind, predicate in (("confirm", GG.confirmed_tag), ("reject", GG.rejected_tag)):
+                    quad = Quad(NamedNode(document_iri(document_id)), predicate, NamedNode(concept))
+                    (draft.triples.add if kind == verdict else draft.triples.remove)(quad)

@@ -101,7 +101,7 @@ def pairs(triples: Store, predicate: NamedNode) -> Iterator[tuple[NamedNode, str
             yield quad.subject, cast(Literal, quad.object).value
 
 
-def subjects(triples: Store, predicate: NamedNode, target: NamedNode) -> list[NamedNode]:
+def subjects(triples: Store, predicate: NamedNode, target: NamedNode | Literal) -> list[NamedNode]:
     return [cast(NamedNode, quad.subject) for quad in triples.quads_for_pattern(None, predicate, target, _DEFAULT)]
 
 

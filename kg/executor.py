@@ -16,8 +16,8 @@ from itertools import chain, islice
 
 from formulas.errors import GouguError
 from kg.analysis import Batch, Job, analyse
-from kg.lexicon import Lexicon
 from kg.fingerprint import fingerprint
+from kg.lexicon import Lexicon
 from loaders.model import Document, Problem
 
 # About a second of work, which outweighs sending the lexicon with it.

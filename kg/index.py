@@ -74,8 +74,15 @@ class Index:
     # Documents
 
     def id(self, document: int) -> str:
+        segment, number = self._place(document)
+        return segment.id(number)
+
+    def _place(self, document: int) -> tuple[Segment, int]:
         at = int(self._documents.searchsorted(document, "right")) - 1
-        return self._segments[at].id(document - self._documents[at])
+        return self._segments[at], document - self._documents.item(at)
+
+    def sketches(self, documents: list[int]) -> NDArray[np.uint16]:
+        return np.array([segment.sketches[number] for segment, number in map(self._place, documents)])
 
     def find(self, ids: Sequence[str]) -> Ints:
         return self._shifted([segment.find(ids).astype(np.int32) for segment in self._segments], self._documents)
@@ -191,7 +198,7 @@ class Index:
             cut = bests[documents - 1] if len(bests) >= documents else 0.0
             if cut >= floor:
                 order = order[found.similarity[order] >= cut]
-                return Neighbours(*(column[order] for column in found))
+                return Neighbours(found.paragraph[order], found.formula[order], found.similarity[order])
             count *= 3
 
     def _most_similar(self, pattern: Pattern, count: int, masks: Sequence[Mask | None]) -> tuple[Neighbours, float]:

@@ -8,10 +8,11 @@ from functools import cached_property
 from kg.words import Segmenter
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lexicon:
-    # Every term that is cut out whole.
-    terms: list[str]
+    concepts: list[str]
+    # Every term that is cut out whole, with the entries that hold it: pairs of a place in `concepts` and a count.
+    terms: dict[str, list[int]]
     # The entries that a term names; one whose preferred name it is comes first.
     names: dict[str, list[str]]
     # For each built-in term, in percent: how it leans to each of SUBJECTS, then to each of STAGES.
@@ -24,8 +25,14 @@ class Lexicon:
     def leaning(self, terms: Iterable[str]) -> list[list[int]]:
         return [self.leanings[term] for term in terms if term in self.leanings]
 
+    def holders(self, term: str) -> list[tuple[str, int]]:
+        flat = self.terms.get(term, [])
+        return [(self.concepts[at], count) for at, count in zip(flat[::2], flat[1::2], strict=True)]
+
     def dumps(self) -> bytes:
-        return json.dumps([self.terms, self.names, self.leanings], ensure_ascii=False, separators=(",", ":")).encode()
+        return json.dumps(
+            [self.concepts, self.terms, self.names, self.leanings], ensure_ascii=False, separators=(",", ":")
+        ).encode()
 
     @classmethod
     def loads(cls, content: bytes) -> "Lexicon":

@@ -10,7 +10,7 @@ from pyoxigraph import Literal, Triple
 
 from formulas.errors import FormulaError
 from formulas.matching.sfe import features
-from kg.cache import cached
+from kg.cache import cache_name, cached
 from kg.concept_terms import ConceptTerms
 from kg.entries import OntologyError, builtin_triples, spell_out
 from kg.fingerprint import fingerprint
@@ -39,7 +39,8 @@ class Ontology:
 def load_ontology(additions: Mapping[str, str]) -> Ontology:
     """The built-in ontology with additions, given as N-Triples by name. Raises OntologyError if they do not fit."""
     added = "".join(sorted(additions.values()))
-    content = cached("ontology", digest(fingerprint(), added), lambda: _extended(added) if added else _builtin())
+    name = cache_name("ontology", digest(fingerprint(), added))
+    content = cached(name, lambda: _extended(added) if added else _builtin())
     asserted, inferred, derived, forms, lexicon = json.loads(content)
     return Ontology(asserted, inferred, derived, forms, Lexicon.loads(lexicon.encode()))
 
@@ -75,11 +76,13 @@ def _packed(asserted: list[Triple], inferred: list[Triple], derived: list[Triple
 
 def _form_triples(triples: list[Triple]) -> Iterator[Triple]:
     """The SFE features of each form, and which entries have a form in common."""
-    sources = {triple.subject: triple.object for triple in triples if triple.predicate == GG.latex}
+    sources: dict[object, object] = {
+        triple.subject: triple.object for triple in triples if triple.predicate == GG.latex
+    }
     applied = {triple.object for triple in triples if triple.predicate == GG.has_applied_formula}
     owners = defaultdict(set)
     for triple in triples:
-        source = sources.get(triple.object)  # type: ignore[call-overload]
+        source = sources.get(triple.object)
         if triple.predicate not in (GG.has_formula, GG.has_part) or not isinstance(source, Literal):
             continue
         try:

@@ -5,10 +5,11 @@ by their content. The package ships the result for the built-in ontology.
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
-from kg.cache import cached
+from kg.cache import cache_name, cached
 from kg.entries import OntologyError
 from kg.vocabulary import OWL, RDF, RDFS, XSD, digest
 
@@ -34,8 +35,14 @@ def write_lines(triples: Iterable[Triple]) -> str:
 
 def infer(triples: Collection[Triple]) -> list[Triple]:
     """What follows from `triples` and is not among them. Raises OntologyError if they are inconsistent."""
+    return read_lines(inference(triples)[1])
+
+
+def inference(triples: Collection[Triple]) -> tuple[str, bytes]:
+    """The name under which the inferences are cached, and their N-Triples."""
     premises = write_lines(_premises(triples))
-    return read_lines(cached("inferred", digest(premises), lambda: _closure(premises).encode()))
+    name = cache_name("inferred", digest(premises, Path(__file__).read_text(encoding="utf-8")))
+    return name, cached(name, lambda: _closure(premises).encode())
 
 
 def infer_more(closed: Collection[Triple], added: Collection[Triple]) -> list[Triple]:

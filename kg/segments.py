@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 Ints = NDArray[np.int32]
 
+SKETCH_HASHES = 32
+
 
 def spread(starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[np.int64]:
     """The numbers of all the ranges, one range after another."""
@@ -53,6 +55,7 @@ class Segment:
         self.formula_hashes: NDArray[np.uint64] = load("formula_hashes")
         self.formula_starts: Ints = load("formula_starts")
         self.formula_paragraphs: Ints = load("formula_paragraphs")
+        self.sketches: NDArray[np.uint16] = load("sketches")
         self.live = np.ones(len(self.id_ranks), dtype=np.bool_)
         self.live[list(removed)] = False
         self.has_removed = bool(removed)
@@ -126,6 +129,7 @@ def write_segment(folder: Path, ids: Sequence[str], batches: Sequence["Batch"]) 
     arrays["document_of"] = _owners(arrays["first_passages"])
     arrays |= _term_arrays(batches, rows, arrays["passage_of"])
     arrays |= _formula_arrays(folder / "formulas", batches, rows)
+    arrays["sketches"] = _sketches(arrays)
     for name, content in arrays.items():
         np.save(folder / f"{name}.npy", content)
 
@@ -186,3 +190,21 @@ def _formula_arrays(folder: Path, batches: Sequence["Batch"], offsets: Ints) -> 
         "formula_starts": starts_of(np.bincount(keys >> 32, minlength=len(numbers))),
         "formula_paragraphs": (keys & (1 << 32) - 1).astype(np.int32),
     }
+
+
+def _sketches(arrays: dict[str, NDArray[Any]]) -> NDArray[np.uint16]:
+    """Min-hashes of the terms and formulas in each document's paragraphs, for finding near-duplicates."""
+    titles = arrays["first_paragraphs"][arrays["first_passages"][:-1]]
+    is_own = (arrays["term_counts"][:, 0] > 0) & ~np.isin(arrays["term_paragraphs"], titles, kind="table")
+    rows = np.concatenate([arrays["term_paragraphs"][is_own], arrays["formula_paragraphs"]])
+    terms = arrays["term_hashes"][_owners(arrays["term_starts"])[is_own]]
+    hashes = np.concatenate([terms, arrays["formula_hashes"][_owners(arrays["formula_starts"])]])
+    documents = arrays["document_of"][arrays["passage_of"][rows]]
+    sketches = np.empty((len(titles), SKETCH_HASHES), dtype=np.uint16)
+    for column, factor in enumerate(hashes_of([str(number) for number in range(SKETCH_HASHES)]) | 1):
+        least = np.full(len(titles), np.iinfo(np.uint64).max, dtype=np.uint64)
+        np.minimum.at(least, documents, hashes * factor)
+        # A document with no text is like no other.
+        least = np.where(least == np.iinfo(np.uint64).max, arrays["id_hashes"] * factor, least)
+        sketches[:, column] = least >> 24
+    return sketches

@@ -18,12 +18,13 @@ from kg.cache import cache_folder
 
 # Common lists also hold 和, 比, 除, 点 and 边, which are mathematics.
 STOP_WORDS = frozenset(
-    """的 了 是 在 为 与 及 或 且 则 即 故 而 但 也 都 就 又 再 还 把 被 从 对 于 以 之 其 该 此 这 那 个 中 有 可 得 由 若 当 时
-    着 过 吗 呢 吧 啊 我 你 他 她 它 们 请 所 将 要 能 会 使 设 知 如 因 我们 他们 它们 这个 那个 这些 那些 这样 一个 所以 因为
-    因此 如果 那么 可以 可得 可知 以及 或者 并且 而且 但是 于是 由于 其中 什么 怎么 怎样 如何 为什么 哪些 多少 关于 根据 已知
-    an the of and or to in on at by for from with as is are was were be been it its this that these those we you he she
-    they his her their our if then so such than there which what how why when where who do does can will would has have
-    had not no but into also let""".split()  # noqa: SIM905
+    """的 了 是 在 为 与 及 或 且 则 即 故 而 但 也 都 就 又 再 还 把 被 从 对 于 以 之 其 该 此 这 那 个
+    中 有 可 得 由 若 当 时 着 过 吗 呢 吧 啊 我 你 他 她 它 们 请 所 将 要 能 会 使 设 知 如 因 我们
+    他们 它们 这个 那个 这些 那些 这样 一个 所以 因为 因此 如果 那么 可以 可得 可知 以及 或者 并且 而且 但是 于是
+    由于 其中 什么 怎么 怎样 如何 为什么 哪些 多少 关于 根据 已知
+    an the of and or to in on at by for from with as is are was were be been it its this that these
+    those we you he she they his her their our if then so such than there which what how why when
+    where who do does can will would has have had not no but into also let""".split()  # noqa: SIM905
 )
 MAX_TERM_UNITS = 16
 

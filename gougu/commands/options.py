@@ -1,11 +1,14 @@
 """Options and output that several commands share."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from platformdirs import user_data_path
+
+from sparql.requests import ALPHA, MODES, PHI
 
 if TYPE_CHECKING:
     from kg.store import Store
@@ -29,5 +32,20 @@ store_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
 
+def mode_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        click.option("--phi", default=PHI, show_default=True, help="In paper mode, the constant added to cos θ."),
+        click.option("--alpha", default=ALPHA, show_default=True, help="In paper mode, the support to exceed."),
+        click.option("--mode", type=click.Choice(MODES), default="ranked", show_default=True, help="How to search."),
+    ):
+        command = option(command)
+    return command
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def printable(text: str) -> str:
+    """One line, with nothing in it that a terminal would obey."""
+    return " ".join("".join(mark if mark.isprintable() else " " for mark in text).split())

@@ -1,0 +1,61 @@
+"""The `gougu` command."""
+
+import logging
+import signal
+from typing import Any
+
+import click
+
+from formulas.errors import GouguError
+from gougu.commands import compare, evaluate, extract, index, ontology, search, tag
+
+
+class _Gougu(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GouguError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(
+                ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
+            ) from error
+
+
+@click.group(cls=_Gougu, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="gougu")
+def gougu() -> None:
+    """Search mathematics, physics and chemistry documents by concept and by formula.
+
+    \b
+    Examples:
+      gougu index ~/教学资料
+      gougu search 余弦定理
+      gougu search 'a²+b²=c²'
+      gougu serve
+
+    \b
+    Shell completion (also zsh_source and fish_source):
+      eval "$(_GOUGU_COMPLETE=bash_source gougu)"
+    """
+
+
+for command in (
+    index.index,
+    index.remove,
+    search.search,
+    tag.tag,
+    evaluate.evaluate,
+    compare.compare,
+    extract.extract,
+    ontology.ontology,
+):
+    gougu.add_command(command)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gougu(prog_name="gougu")

@@ -1,0 +1,92 @@
+"""`gougu search`."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gougu.commands.options import json_option, mode_options, print_json, printable, store_option
+from sparql.requests import Request
+
+if TYPE_CHECKING:
+    from kg.store import Store
+    from sparql.hits import Hit
+    from sparql.search import Result
+
+SHOWN_CHARACTERS = 240
+
+
+# A formula may begin with a minus sign, so -h is no option here.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("query", default="")
+@store_option
+@mode_options
+@click.option("--limit", type=int, default=10, show_default=True, help="How many documents to show.")
+@click.option("--offset", type=int, default=0, help="How many to pass over first.")
+@click.option("--subject", multiple=True, help="Only this subject: 数学, 物理, 化学 or the English name.")
+@click.option("--stage", multiple=True, help="Only this stage: 小学, 初中, 高中, 大学, or primary, junior, senior.")
+@click.option("--section", multiple=True, help="Only documents that use a concept of this chapter or section.")
+@click.option("--source", multiple=True, help="Only this file or folder, as it was named in the import.")
+@click.option("--metadata", multiple=True, metavar="FIELD=VALUE", help="Only records with this value in a column.")
+@click.option("--concept", default="", help="Narrow a formula or a name to this one of its meanings.")
+@click.option("--like", default="", metavar="ID", help="Find documents like this one, in place of a query.")
+@click.option("--fold", is_flag=True, help="Show one of each group of near-duplicates.")
+@click.option("--language", type=click.Choice(["zh", "en"]), help="Of the reasons. By default, that of the query.")
+@click.option("--endpoint", metavar="URL", help="Ask a running server, such as http://127.0.0.1:8000/sparql.")
+@json_option
+def search(store: "Store", endpoint: str | None, as_json: bool, language: str | None, **fields: Any) -> None:
+    """Find documents by concept, by formula, or both.
+
+    \b
+    Examples:
+      gougu search 余弦定理 --stage 高中
+      gougu search 'a²+b²=c²' --concept 勾股定理
+      gougu search '斜面 F-f=ma' --limit 20
+      gougu search 'v=sqrt(2*g*h)' --mode formula --json
+    """
+    request = Request(language=language or "", **fields)
+    if endpoint:
+        from sparql.remote import search_remotely
+
+        result = search_remotely(endpoint, request)
+    else:
+        from kg.upkeep import open_generation
+        from sparql.search import search as search_store
+
+        result = search_store(open_generation(store), request)
+    if as_json:
+        print_json(result)
+    else:
+        _print(result, request)
+
+
+def _print(result: "Result", request: Request) -> None:
+    for role, label in (("named", "Concept"), ("meant", "May mean"), ("suggested", "Related")):
+        if names := [concept["name"] for concept in result["concepts"] if concept["role"] == role]:
+            click.secho(printable(f"{label}: {', '.join(names)}"), dim=True)
+    for rank, hit in enumerate(result["hits"], request.offset + 1):
+        heading = click.style(printable(f"{rank}. {hit['title']}"), bold=True)
+        click.echo(f"\n{heading}  {printable(hit['id'])}  {hit['score']:.3f}\n   {_excerpt(hit)}")
+        for reason in hit["reasons"]:
+            click.secho(f"   → {printable(reason)}", fg="green")
+        if hit["duplicates"]:
+            click.secho(f"   also as {printable(', '.join(hit['duplicates']))}", dim=True)
+    if not result["hits"]:
+        click.echo(
+            "No hits. Try a concept's name, a shorter formula, fewer filters, or --mode ranked.", file=sys.stderr
+        )
+
+
+def _excerpt(hit: "Hit") -> str:
+    """The stretch of the paragraph round its best highlight, with the highlights coloured."""
+    text, marks = hit["paragraph"], hit["highlights"]
+    focus = next((mark for mark in marks if mark["kind"] == "formula"), marks[0] if marks else None)
+    start = max(0, min(focus["start"] - SHOWN_CHARACTERS // 2, len(text) - SHOWN_CHARACTERS)) if focus else 0
+    end = start + SHOWN_CHARACTERS
+    text = "".join(mark if mark.isprintable() else " " for mark in text)
+    pieces, done = ["…" * bool(start)], start
+    for mark in marks:
+        if done <= mark["start"] and mark["end"] <= end:
+            pieces += [text[done : mark["start"]], click.style(text[mark["start"] : mark["end"]], fg="yellow")]
+            done = mark["end"]
+    return "".join([*pieces, text[done:end], "…" * (end < len(text))])

@@ -1,0 +1,64 @@
+"""`gougu tag`."""
+
+import sys
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from gougu.commands.options import json_option, print_json, printable, store_option
+from sparql.requests import TAG_SCORE
+
+if TYPE_CHECKING:
+    from kg.store import Store
+    from sparql.tagging import Tag
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@store_option
+@click.option("--least", default=TAG_SCORE, show_default=True, help="The score from which a concept is a tag.")
+@click.option("--confirm", multiple=True, metavar="CONCEPT", help="Record that the documents use this concept.")
+@click.option("--reject", multiple=True, metavar="CONCEPT", help="Record that they do not.")
+@click.option("--reset", multiple=True, metavar="CONCEPT", help="Forget such a correction.")
+@click.option("--language", type=click.Choice(["zh", "en"]), default="zh", show_default=True)
+@json_option
+def tag(
+    ids: tuple[str, ...], store: "Store", least: float, language: str, as_json: bool, **verdicts: tuple[str, ...]
+) -> None:
+    """Show the concepts that documents use, with the evidence. With no id, label the whole store.
+
+    \b
+    Examples:
+      gougu tag q-1024
+      gougu tag q-1024 --reject 勾股定理 --confirm 双曲线
+      gougu tag --json > labels.json
+    """
+    from kg.corrections import correct_tags
+    from kg.documents import pairs
+    from kg.upkeep import open_generation
+    from kg.vocabulary import GG
+    from sparql.catalogue import find_concept
+    from sparql.tagging import all_tags, tags_of
+
+    generation = open_generation(store)
+    kinds: tuple[Literal["confirm", "reject", "reset"], ...] = ("confirm", "reject", "reset")
+    if corrections := {find_concept(generation, name): kind for kind in kinds for name in verdicts[kind]}:
+        if not ids:
+            raise click.UsageError("name the documents to correct, by id")
+        correct_tags(store, ids, corrections)
+        generation = open_generation(store)
+    tags: dict[str, list[Tag]] = {document: tags_of(generation, document, language, least) for document in ids}
+    if not ids:
+        tags = {document: [] for document in sorted(document for _, document in pairs(generation.triples, GG.id))}
+        with click.progressbar(generation.lexicon.concepts, label="Tagging", file=sys.stderr) as concepts:
+            for document, found in all_tags(generation, concepts, language, least):
+                tags[document].append(found)
+    for own in tags.values():
+        own.sort(key=lambda found: (-found["score"], found["iri"]))
+    if as_json:
+        print_json([{"id": document, "tags": own} for document, own in tags.items()])
+        return
+    for document, own in tags.items():
+        click.secho(printable(document), bold=True)
+        for found in own:
+            click.echo("  " + printable(f"{found['score']:.2f} {found['name']}: {'; '.join(found['reasons'])}"))

@@ -1,0 +1,94 @@
+"""Looks up concepts, sections, subjects and stages by the names that users give them."""
+
+from typing import TypedDict
+
+from pyoxigraph import Literal, NamedNode, Quad
+
+from formulas.errors import GouguError
+from kg.documents import facts_about, literal, subjects, value, values
+from kg.store import Generation
+from kg.vocabulary import CONCEPT, GG, OWL, RDF, RDFS, SECTION, SKOS, STAGES, SUBJECTS
+from kg.words import as_term
+
+_SUBJECTS = dict(zip(("数学", "物理", "化学"), SUBJECTS, strict=True)) | {"math": "mathematics", "maths": "mathematics"}
+_STAGES = dict(zip(("小学", "初中", "高中", "大学"), STAGES, strict=True))
+
+
+class Concept(TypedDict):
+    iri: str
+    # In the language asked for.
+    name: str
+    names: dict[str, str]
+    definition: str
+    formula: str
+
+
+def texts(generation: Generation, node: NamedNode, predicate: NamedNode) -> dict[str, str]:
+    """A label or definition, by language."""
+    found = [quad.object for quad in facts_about(generation.triples, node, predicate)]
+    return dict(sorted(((text.language or "")[:2], text.value) for text in found if isinstance(text, Literal)))
+
+
+def in_language(by_language: dict[str, str], language: str) -> str:
+    return by_language.get(language) or next(iter(by_language.values()), "")
+
+
+def describe(generation: Generation, iri: str, language: str) -> Concept:
+    node = NamedNode(iri)
+    names = texts(generation, node, SKOS.prefLabel)
+    mains = sorted(filter(_is_iri, values(generation.triples, node, GG.has_main_formula)))
+    return Concept(
+        iri=iri,
+        name=in_language(names, language) or iri,
+        names=names,
+        definition=in_language(texts(generation, node, SKOS.definition), language),
+        formula=value(generation.triples, NamedNode(mains[0]), GG.latex) if mains else "",
+    )
+
+
+def _is_iri(text: str) -> bool:
+    try:
+        NamedNode(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _with_type(generation: Generation, name: str, namespace: str, kind: NamedNode) -> list[str]:
+    iris = filter(_is_iri, (name, namespace + name))
+    return [iri for iri in iris if Quad(NamedNode(iri), RDF.type, kind) in generation.triples]
+
+
+def find_concept(generation: Generation, name: str) -> str:
+    """By its IRI, the last part of that, or any of its names."""
+    found = _with_type(generation, name, CONCEPT.iri, GG.Concept) or generation.lexicon.names.get(as_term(name))
+    if not found:
+        raise GouguError(f"no concept is called {name!r}; give one of its names or its IRI")
+    return found[0]
+
+
+def find_sections(generation: Generation, name: str) -> list[str]:
+    """Chapters and sections, by IRI, the last part of that, or label."""
+    labels = [Literal(literal(name).value, language=language) for language in ("zh", "en")]
+    labelled = [node.value for label in labels for node in subjects(generation.triples, RDFS.label, label)]
+    found = [iri for guess in (name, *labelled) for iri in _with_type(generation, guess, SECTION.iri, OWL.Class)]
+    if not found:
+        raise GouguError(f"no chapter or section is called {name!r}; the ontology page lists them")
+    return found
+
+
+def find_subject(name: str) -> str:
+    return _one_of(name.removeprefix(SECTION.iri), _SUBJECTS, "subject")
+
+
+def find_stage(name: str) -> str:
+    return _one_of(name, _STAGES, "stage")
+
+
+def _one_of(name: str, spellings: dict[str, str], kind: str) -> str:
+    found = spellings.get(name.lower(), name.lower())
+    if found not in spellings.values():
+        raise GouguError(
+            f"there is no {kind} {name!r}; choose from {', '.join(dict.fromkeys([*spellings.values(), *spellings]))}"
+        )
+    return found

@@ -1,0 +1,24 @@
+"""Formulas as extension functions receive them: as text."""
+
+from functools import lru_cache
+
+from formulas.errors import FormulaError
+from formulas.matching.index import Pattern
+from formulas.notation import parse_formula, read_span
+from formulas.tree import Node
+
+
+@lru_cache(maxsize=1 << 14)
+def tree_of(latex: str) -> Node:
+    """Stored formulas that could not be parsed come here too, so a faulty one is read as a document's would be."""
+    try:
+        return parse_formula(latex)
+    except FormulaError:
+        if statements := read_span(latex).statements:
+            return max((statement.tree for statement in statements), key=lambda tree: len(tree.key))
+        raise
+
+
+@lru_cache(maxsize=1 << 13)
+def pattern_of(latex: str) -> Pattern:
+    return Pattern(tree_of(latex))

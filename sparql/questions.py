@@ -1,0 +1,163 @@
+"""What a query asks for: the entries that it names or may mean, its formulas, and its other words."""
+
+import math
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode
+
+from formulas.errors import FormulaError, GouguError
+from formulas.notation import parse_formula, read_span
+from kg.documents import value, writable
+from kg.lexicon import Lexicon
+from kg.store import Generation
+from kg.vocabulary import GG, formula_iri, number_of
+from kg.words import as_term, find_term, fold
+from sparql.meanings import meanings
+from sparql.naming import nearest_name
+from sparql.splitting import Formula, Parts, split_query
+
+MAX_QUERY_LENGTH = 20_000
+# A pasted problem is searched by its largest formulas and its rarest concepts and words.
+MAX_FORMULAS = 6
+MAX_CONCEPTS = 4
+MAX_SUGGESTED = 3
+MAX_WORDS = 64
+# Words that say that a search is wanted, not what for.
+_ASKING = frozenset(
+    "求 问题 题目 习题 例题 试题 题 练习 有关 相关 用到 使用 利用 运用 应用 找 查找 搜索 公式 用 考查 涉及 "  # noqa: SIM905
+    "problem question exercise about using use find search related formula me show".split()
+)
+_MIXED_NAME = re.compile(r"[a-z].*[\u3400-\u9fff]|[\u3400-\u9fff].*[a-z]|[a-z]{4}")
+
+
+class Mention(NamedTuple):
+    iri: str
+    # "named" by a term of the query, "meant" by one of its formulas, or "suggested" by its words.
+    role: str
+    # That term or formula.
+    by: str
+    share: float = 1.0
+
+
+@dataclass
+class Question:
+    concepts: list[Mention] = field(default_factory=list)
+    formulas: list[Formula] = field(default_factory=list)
+    # Every term as typed, and those among them that name no entry.
+    terms: list[str] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    # The name that the query was taken for, if it was misspelt.
+    corrected: str = ""
+
+    @property
+    def named(self) -> list[Mention]:
+        return [mention for mention in self.concepts if mention.role == "named"]
+
+
+def understand(generation: Generation, text: str, *, as_formula: bool = False, is_pasted: bool = False) -> Question:
+    """`as_formula` reads letters such as `mgh` as a product rather than as a word; `is_pasted` forgives faults."""
+    if len(text) > MAX_QUERY_LENGTH:
+        raise GouguError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters; shorten it")
+    if not (text := writable(text).strip()):
+        raise GouguError("the query is empty; type a concept such as 余弦定理 or a formula such as a²+b²=c²")
+    lexicon = generation.lexicon
+    formulas, prose = _parts(generation, text, as_formula, is_pasted)
+    question = Question(terms=list(dict.fromkeys(lexicon.segmenter.cut(prose))))
+    question.formulas = sorted(formulas, key=lambda formula: -len(formula.tree.key))[:MAX_FORMULAS]
+    _find_names(generation, question, prose)
+    if len(question.formulas) <= 2:
+        for formula in question.formulas:
+            question.concepts += [
+                Mention(iri, "meant", formula.latex, fit) for iri, fit in meanings(generation, formula)
+            ]
+    if question.words:
+        question.concepts += _suggested(lexicon, question)
+    return question
+
+
+def _parts(generation: Generation, text: str, as_formula: bool, is_pasted: bool) -> Parts:
+    lexicon = generation.lexicon
+    whole = as_term(text)
+    if whole in lexicon.names and _MIXED_NAME.search(whole) and not re.search(r"[=\\^$]", text):
+        return Parts([], text)
+    # A name such as v-t图像 holds what looks like maths.
+    mixed = [name for name, known in lexicon.segmenter.pieces(text) if known and name in lexicon.names]
+    mixed = [name for name in mixed if _MIXED_NAME.search(name) and not name.isascii()]
+    for name in mixed:
+        for start, end in find_term(name, fold(text)):
+            text = text[:start] + "；".ljust(end - start) + text[end:]
+    formulas, prose = split_query(text, lambda latex: is_pasted or _is_stored_unparsed(generation, latex))
+    if not formulas and not mixed:
+        with suppress(FormulaError):
+            formulas = _lone_formula(generation, text, as_formula)
+    # A substance is written as a formula in some documents and as a word in others.
+    prose += "".join(
+        f"|{formula.latex}" for formula in formulas if formula.latex.isalnum() and formula.latex not in prose
+    )
+    return Parts(formulas, "|".join([prose, *mixed]))
+
+
+def _lone_formula(generation: Generation, text: str, as_formula: bool) -> list[Formula]:
+    """A query with no sign in it, such as π, NaCl or mgh, is a formula as well as a word."""
+    if re.search(r"[\u3400-\u9fff]", text) or (not as_formula and re.search(r"[A-Za-z][a-z]{4}|[a-z]{2} ", text)):
+        return []
+    tree = parse_formula(text)
+    is_word = text.isalpha() and text.isascii() and len(text) > 1 and tree.op == "mul"
+    if (
+        is_word
+        and not as_formula
+        and (as_term(text) in generation.lexicon.terms or _is_word(generation, as_term(text)))
+    ):
+        return []
+    return [Formula(text, tree)]
+
+
+def _is_word(generation: Generation, term: str) -> bool:
+    return bool(generation.index.frequencies([term])[0])
+
+
+def _is_stored_unparsed(generation: Generation, latex: str) -> bool:
+    nodes = [NamedNode(formula_iri(number_of(statement.tree.key))) for statement in read_span(latex).statements]
+    return any(value(generation.triples, node, GG.unparsed) for node in nodes)
+
+
+def _find_names(generation: Generation, question: Question, prose: str) -> None:
+    lexicon = generation.lexicon
+    whole = as_term(re.sub(r"[|；。，,.?？\"“”]", " ", prose))
+    terms = [term for term in question.terms if term not in _ASKING] or question.terms
+    if whole in lexicon.names:
+        terms = [whole]
+    elif any(term not in lexicon.names for term in terms):
+        for guess in dict.fromkeys([whole, as_term(" ".join(terms))]):
+            if name := nearest_name(guess, lexicon, lambda word: _is_word(generation, word)):
+                question.corrected, terms = name, [name]
+                break
+    if len(terms) > MAX_CONCEPTS:
+        frequencies = dict(zip(terms, generation.index.frequencies(terms).tolist(), strict=True))
+        terms = sorted(terms, key=lambda term: frequencies[term] or math.inf)[:MAX_WORDS]
+    names = [term for term in terms if term in lexicon.names]
+    question.concepts += [Mention(iri, "named", name) for name in names[:MAX_CONCEPTS] for iri in lexicon.names[name]]
+    question.words = [term for term in terms if term not in names[:MAX_CONCEPTS]]
+
+
+def affinities(lexicon: Lexicon, terms: list[str]) -> Counter[str]:
+    """How strongly some terms point to each entry: by their place in its text, and by how few entries share them."""
+    scores: Counter[str] = Counter()
+    for term in terms:
+        holders = lexicon.holders(term)
+        for concept, count in holders:
+            scores[concept] += count * math.log(len(lexicon.concepts) / len(holders))  # type: ignore[assignment]
+    return scores
+
+
+def _suggested(lexicon: Lexicon, question: Question) -> list[Mention]:
+    """For a question that describes a concept rather than naming it."""
+    described = affinities(lexicon, question.words)
+    scores = affinities(lexicon, question.terms)
+    known = {mention.iri for mention in question.concepts}
+    best = sorted(described.keys() - known, key=lambda iri: (-scores[iri], iri))[:MAX_SUGGESTED]
+    return [Mention(iri, "suggested", "", round(scores[iri] / scores[best[0]], 2)) for iri in best if scores[iri] > 0]

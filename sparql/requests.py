@@ -1,0 +1,56 @@
+"""What a search is asked with. This module is quick to import, so the command line can describe it."""
+
+import math
+from dataclasses import dataclass
+
+from formulas.errors import GouguError
+
+MODES = ("ranked", "paper", "sfe", "formula", "keyword")
+MAX_LIMIT = 10_000
+MAX_OFFSET = 1_000_000
+# The paper's threshold and constant: a paragraph is relevant if cos θ + φ > α. See docs/benchmarks.md.
+ALPHA = 0.3
+PHI = 0.1
+# In `ranked`, a document below this has next to nothing of the query.
+LEAST_SCORE = 0.02
+# From this score on, a document is tagged with the concept.
+TAG_SCORE = 0.3
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    mode: str = "ranked"
+    limit: int = 10
+    offset: int = 0
+    # Filters. Several values of one filter are alternatives.
+    subject: tuple[str, ...] = ()
+    stage: tuple[str, ...] = ()
+    section: tuple[str, ...] = ()
+    source: tuple[str, ...] = ()
+    # As field=value.
+    metadata: tuple[str, ...] = ()
+    # Narrows an ambiguous formula or name to one of its meanings: a concept's IRI or name.
+    concept: str = ""
+    # Finds documents like this one, given by its id, in place of a query.
+    like: str = ""
+    fold: bool = False
+    least: float = LEAST_SCORE
+    alpha: float = ALPHA
+    phi: float = PHI
+    # Of the reasons: "zh" or "en". By default, Chinese if the query has Chinese in it.
+    language: str = ""
+
+    def __post_init__(self) -> None:
+        if self.mode not in MODES:
+            raise GouguError(f"there is no mode {self.mode!r}; choose from {', '.join(MODES)}")
+        if not 0 <= self.limit <= MAX_LIMIT:
+            raise GouguError(f"the limit must be from 0 to {MAX_LIMIT:,}; page further with an offset")
+        if not 0 <= self.offset <= MAX_OFFSET:
+            raise GouguError(f"the offset must be from 0 to {MAX_OFFSET:,}")
+        if not math.isfinite(self.alpha + self.phi + self.least):
+            raise GouguError("alpha, phi and least must be finite numbers")
+        if self.language not in ("", "zh", "en"):
+            raise GouguError(f"there is no language {self.language!r}; choose zh or en")
+        if any("=" not in column for column in self.metadata):
+            raise GouguError("write a metadata filter as field=value")

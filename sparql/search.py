@@ -1,0 +1,138 @@
+"""Search: understands the query, composes its SPARQL, runs that, and words the result. There is no other path."""
+
+import re
+from dataclasses import replace
+from typing import TypedDict
+
+from pyoxigraph import NamedNode
+
+from formulas.errors import GouguError
+from kg.documents import has_document, read_document, values
+from kg.store import Generation
+from kg.vocabulary import GG, SECTION, SUBJECTS
+from sparql.catalogue import Concept, describe, find_concept, find_sections, find_stage, find_subject
+from sparql.composing import Value, Values, compose
+from sparql.hits import Hit, present
+from sparql.questions import MAX_QUERY_LENGTH, Mention, Question, understand
+from sparql.requests import Request
+from sparql.running import select
+
+Asked = list[tuple[str, Value, float]]
+
+
+class Found(Concept):
+    """A concept that the query names ("named"), that its formula may mean ("meant"), or that its words suggest."""
+
+    role: str
+    fit: float
+
+
+class Result(TypedDict):
+    hits: list[Hit]
+    # How many documents match. In `formula` mode, only as many as were looked at.
+    total: int
+    concepts: list[Found]
+    # How the query was read.
+    formulas: list[str]
+    words: list[str]
+    corrected: str
+    sparql: str
+
+
+def search(generation: Generation, request: Request) -> Result:
+    question, query = prepare(generation, request)
+    rows = select(generation, query)
+    language = request.language or ("zh" if re.search("[\u3400-\u9fff]", request.query) else "en")
+    mentions = {mention.iri: mention for mention in reversed(question.concepts)}
+    return Result(
+        hits=present(generation, rows, language, highlight=True),
+        total=int(rows[0]["total"]) if rows else 0,
+        concepts=[
+            Found(**describe(generation, iri, language), role=mentions[iri].role, fit=mentions[iri].share)
+            for iri in dict.fromkeys(mention.iri for mention in question.concepts)
+        ],
+        formulas=[formula.latex for formula in question.formulas],
+        words=question.words,
+        corrected=question.corrected,
+        sparql=query,
+    )
+
+
+def prepare(generation: Generation, request: Request) -> tuple[Question, str]:
+    """What the request asks for, and the SPARQL that answers it."""
+    text = _text_of(generation, request.like) if request.like else request.query
+    if request.concept and not text.strip():
+        question = Question([Mention(find_concept(generation, request.concept), "named", "")])
+        request = replace(request, concept="")
+    else:
+        question = understand(
+            generation, text, as_formula=request.mode in ("formula", "sfe"), is_pasted=bool(request.like)
+        )
+    return question, compose_search(generation, question, request)
+
+
+def compose_search(generation: Generation, question: Question, request: Request) -> str:
+    mentions, required = question.concepts, []
+    if request.concept:
+        chosen = find_concept(generation, request.concept)
+        settled = {mention.by for mention in mentions if mention.iri == chosen}
+        mentions = [
+            m._replace(share=1.0) if m.iri == chosen else m for m in mentions if m.iri == chosen or m.by not in settled
+        ]
+        required = [Mention(chosen, "required", "")]
+    sections = [iri for name in request.section for iri in find_sections(generation, name)]
+    subjects = [SECTION.iri + subject for subject in SUBJECTS]
+    asked: Asked = [("mode", request.mode, 1), ("setting", "depth", request.offset + request.limit)]
+    if request.mode == "ranked":
+        asked.append(("setting", "least", request.least))
+    asked += _filters(replace(request, subject=(*request.subject, *(iri for iri in sections if iri in subjects))))
+    sections = [iri for iri in sections if iri not in subjects]
+    asked += [("in section", NamedNode(iri), 1) for iri in sections]
+    named = list(dict.fromkeys(mention.iri for mention in mentions if mention.role == "named"))
+    entries = [iri for iri in named if values(generation.triples, NamedNode(iri), GG.has_formula)]
+    asked += _own_evidence(generation, question, request.mode, named, bool(entries))
+    expanded = required + (mentions if request.mode == "ranked" else [])
+    slots: dict[str, Values] = {
+        "asked": asked,
+        "concepts": [(mention.role, NamedNode(mention.iri), mention.by, mention.share) for mention in expanded],
+        "sections": [NamedNode(iri) for iri in sections],
+        "entries": [NamedNode(iri) for iri in entries],
+        "alpha": request.alpha,
+        "phi": request.phi,
+        "end": request.offset + request.limit,
+        "tens": range(request.offset, request.offset + request.limit, 10),
+        "ones": range(min(request.limit, 10)),
+    }
+    if request.mode in ("paper", "sfe") and entries:
+        return compose(request.mode, **slots)
+    return compose("ranked" if expanded or sections else "direct", **slots)
+
+
+def _text_of(generation: Generation, document_id: str) -> str:
+    if not has_document(generation.triples, document_id):
+        raise GouguError(f"no document has the id {document_id}")
+    document, _ = read_document(generation.triples, document_id)
+    return "\n".join(paragraph.text for paragraph in document.paragraphs)[: MAX_QUERY_LENGTH // 5] or document_id
+
+
+def _filters(request: Request) -> Asked:
+    filters = {
+        "subject": map(find_subject, request.subject),
+        "stage": map(find_stage, request.stage),
+        "source": (source.rstrip("/") for source in request.source),
+        "metadata": request.metadata,
+        "except": filter(None, [request.like]),
+        "setting": ["fold"] * request.fold,
+    }
+    return [(kind, value, 1) for kind, given in filters.items() for value in given]
+
+
+def _own_evidence(generation: Generation, question: Question, mode: str, named: list[str], has_entry: bool) -> Asked:
+    """The words and formulas that a mode takes from the query itself."""
+    formulas = [formula.latex for formula in question.formulas]
+    words = {"ranked": question.words, "paper": question.terms, "keyword": question.terms}.get(mode, [])
+    if mode in ("paper", "sfe") and has_entry:
+        formulas, words = formulas * (mode == "sfe"), []
+    elif mode == "formula" and not formulas:
+        formulas = [main for iri in named if (main := describe(generation, iri, "")["formula"])]
+    return [(kind, value, 1) for kind, values in (("formula", formulas), ("word", words)) for value in values]

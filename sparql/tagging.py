@@ -1,0 +1,101 @@
+"""Search backwards: the concepts that a document uses. A tag is a `ranked` hit for the concept that scores enough."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypedDict
+
+from pyoxigraph import NamedNode
+
+from formulas.errors import GouguError
+from kg.documents import facts_about, has_document, value, values
+from kg.store import Generation
+from kg.vocabulary import GG, SKOS, TERM, document_iri, term_of
+from sparql.catalogue import describe
+from sparql.composing import Value, compose
+from sparql.hits import Hit, present
+from sparql.meanings import meanings
+from sparql.patterns import tree_of
+from sparql.questions import affinities
+from sparql.requests import MAX_LIMIT, TAG_SCORE, Request
+from sparql.running import select
+from sparql.search import prepare
+from sparql.splitting import Formula
+
+# Scoring every concept takes seconds, so one document is tried against those that its terms and formulas point to.
+CANDIDATES_BY_TERMS = 40
+CANDIDATE_FORMULAS = 300
+
+
+class Tag(TypedDict):
+    iri: str
+    name: str
+    score: float
+    # The paragraph that shows it best, and its place in the document.
+    paragraph: str
+    position: int
+    reasons: list[str]
+    evidence: list[dict[str, Any]]
+
+
+def _named(concepts: Iterable[str]) -> list[tuple[Value, ...]]:
+    return [("named", NamedNode(concept), "", 1) for concept in sorted(concepts)]
+
+
+def _tag(generation: Generation, concept: str, hit: Hit, language: str) -> Tag:
+    return Tag(
+        iri=concept,
+        name=describe(generation, concept, language)["name"],
+        score=hit["score"],
+        paragraph=hit["paragraph"],
+        position=hit["position"],
+        reasons=hit["reasons"],
+        evidence=hit["evidence"],
+    )
+
+
+def tags_of(generation: Generation, document_id: str, language: str = "zh", least: float = TAG_SCORE) -> list[Tag]:
+    """The surest first."""
+    if not has_document(generation.triples, document_id):
+        raise GouguError(f"no document has the id {document_id}")
+    document = NamedNode(document_iri(document_id))
+    query = compose("tags", concepts=_named(_candidates(generation, document)), document=document, least=least)
+    rows = [row for row in select(generation, query) if row["evidence"]]
+    hits = present(generation, rows, language, highlight=False)
+    return [_tag(generation, row["concept"], hit, language) for row, hit in zip(rows, hits, strict=True)]
+
+
+def _candidates(generation: Generation, document: NamedNode) -> set[str]:
+    triples, lexicon = generation.triples, generation.lexicon
+    paragraphs = list(map(NamedNode, values(triples, document, GG.has_paragraph)))
+    predicates = {quad.predicate.value for paragraph in paragraphs for quad in facts_about(triples, paragraph)}
+    terms = sorted(term_of(iri) for iri in predicates if iri.startswith(TERM.iri))
+    found = {concept for concept, _ in affinities(lexicon, terms).most_common(CANDIDATES_BY_TERMS)}
+    found.update(concept for term in terms for concept in lexicon.names.get(term, []))
+    formulas = {iri for paragraph in paragraphs for iri in values(triples, paragraph, GG.has_formula)}
+    sources = sorted((value(triples, NamedNode(iri), GG.latex) for iri in formulas), key=lambda s: (-len(s), s))
+    for latex in [source for source in sources if "=" in source or ">" in source][:CANDIDATE_FORMULAS]:
+        found.update(concept for concept, _ in meanings(generation, Formula(latex, tree_of(latex))))
+    broader = {iri for concept in found for iri in values(triples, NamedNode(concept), SKOS.broaderTransitive)}
+    return (found | broader).intersection(lexicon.concepts) | set(values(triples, document, GG.confirmed_tag))
+
+
+def all_tags(generation: Generation, concepts: Iterable[str], language: str, least: float) -> Iterator[tuple[str, Tag]]:
+    """Every document's tags of these concepts, with the document's id."""
+    for concept in concepts:
+        offset, rows = 0, None
+        while rows is None or len(rows) == MAX_LIMIT:
+            request = Request("", concept=concept, limit=MAX_LIMIT, offset=offset, least=least)
+            rows = select(generation, prepare(generation, request)[1])
+            offset += len(rows)
+            for hit in present(generation, rows, language, highlight=False):
+                yield hit["id"], _tag(generation, concept, hit, language)
+
+
+def tagged_documents(generation: Generation, concept: str) -> dict[str, float]:
+    """The ids of the documents tagged with a concept, with their scores. Quicker than `all_tags`: no evidence."""
+    rows = select(generation, compose("tagged_ids", concepts=_named([concept]), least=TAG_SCORE))
+    return {row["id"]: float(row["score"]) for row in rows}
+
+
+def count_tagged(generation: Generation, concepts: Iterable[str]) -> dict[str, int]:
+    rows = select(generation, compose("tagged", concepts=_named(concepts), least=TAG_SCORE))
+    return {row["concept"]: int(row["documents"]) for row in rows}
