@@ -62,8 +62,7 @@ class ConceptTerms:
             counts = own | Counter({piece for piece, known in segmenter.pieces(definitions) if known})
             length = counts.total()
             for term, count in counts.items():
-                weight = Literal(f"{count / length:.6f}".rstrip("0").rstrip("."), datatype=XSD.decimal)
-                yield Triple(concept, NamedNode(term_iri(term)), weight)
+                yield Triple(concept, NamedNode(term_iri(term)), weight_literal(count / length))
 
     def lexicon(self, leanings: dict[str, list[int]]) -> Lexicon:
         names: defaultdict[str, dict[str, None]] = defaultdict(dict)
@@ -89,6 +88,10 @@ class ConceptTerms:
                 for column in columns:
                     votes[term][column] += count
         return {term: [round(200 * vote / sum(row)) for vote in row] for term, row in sorted(votes.items())}
+
+
+def weight_literal(weight: float) -> Literal:
+    return Literal(f"{weight:.6f}".rstrip("0").rstrip("."), datatype=XSD.decimal)
 
 
 def _is_usable(term: str) -> bool:

@@ -1,5 +1,6 @@
 """`gougu ontology`: check, extend, export and build the ontology."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -154,12 +155,12 @@ def export(output: Path, derived: bool, store: "Store") -> None:
     loaded = load_ontology(read_additions(store.current().triples) if _has_store(store) else {})
     lines = "\n".join(sorted(loaded.lines())) if derived else loaded.asserted
     output.write_bytes(serialized(read_lines(lines), output))
-    click.echo(printable(f"Wrote {output}."), err=True)
+    _say(f"Wrote {output}.")
 
 
 def _has_store(store: "Store") -> bool:
     if not store.exists():
-        click.echo(printable(f"There is no store at {store.path}, so this is the built-in ontology alone."), err=True)
+        _say(f"There is no store at {store.path}, so this is the built-in ontology alone.")
     return store.exists()
 
 
@@ -176,23 +177,90 @@ def graph(query: str, output: Path | None, language: str | None, store: "Store")
       gougu ontology graph 勾股定理 | dot -Tsvg > expansion.svg
       gougu ontology graph 'F=ma' -o newton.dot
     """
-    from tempfile import TemporaryDirectory
-
-    from kg.store import Store
-    from kg.upkeep import editing, open_generation
+    from kg.upkeep import open_generation
     from sparql.expansion import expansion, to_dot
     from sparql.questions import understand
 
-    with TemporaryDirectory(prefix="gougu-") as scratch:
-        if not _has_store(store):
-            store = Store(Path(scratch) / "store")
-            with editing(store, create=True):
-                pass
-        generation = open_generation(store)
-        if not (concepts := [mention.iri for mention in understand(generation, query).concepts]):
-            raise GouguError("the query names no entry; try a name such as 勾股定理, or add the entry")
-        dot = to_dot(expansion(generation, concepts), language or ("en" if query.isascii() else "zh"))
+    generation = open_generation(store if _has_store(store) else _passing_store([]))
+    if not (concepts := [mention.iri for mention in understand(generation, query).concepts]):
+        raise GouguError("the query names no entry; try a name such as 勾股定理, or add the entry")
+    dot = to_dot(expansion(generation, concepts), language or ("en" if query.isascii() else "zh"))
     if output:
         output.write_text(dot, encoding="utf-8")
     else:
         click.echo(dot, nl=False)
+
+
+def _passing_store(paths: Sequence[Path]) -> "Store":
+    """A store of these files that lasts as long as the command."""
+    from tempfile import TemporaryDirectory
+
+    from kg.indexing import index_paths
+    from kg.store import Store
+
+    store = Store(Path(click.get_current_context().with_resource(TemporaryDirectory(prefix="gougu-"))) / "store")
+    if skipped := index_paths(store, paths).skipped:
+        _say(f"{skipped:,} files or records of the corpus could not be read; `gougu extract FILE` says why")
+    return store
+
+
+def _say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+@ontology.command()
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option("-o", "--output", type=_OUTPUT, help="The file to write. By default, Turtle on standard output.")
+@click.option("--corpus", type=click.Path(exists=True, path_type=Path), help="Weigh terms in these documents.")
+@click.option("--top", type=click.IntRange(0, 1000), default=20, show_default=True, help="Paragraphs for each entry.")
+@click.option(
+    "--subject", type=click.Choice(["mathematics", "physics", "chemistry"]), help="Put the chapters under it."
+)
+@click.option("--hierarchy", type=_OUTPUT, help="Also write each entry under its sections, as plain text.")
+@click.option("--synonyms", type=_OUTPUT, help="Also write the names of each entry, as plain text.")
+@store_option
+def build(
+    path: Path,
+    output: Path | None,
+    corpus: Path | None,
+    top: int,
+    subject: str | None,
+    hierarchy: Path | None,
+    synonyms: Path | None,
+    store: "Store",
+) -> None:
+    """Make entries from an encyclopedia in Markdown, HTML or LaTeX.
+
+    PATH is a file, a folder or a table of contents. Terms are weighed in each entry's own text, and in the top
+    paragraphs that name it in --corpus or --store, if you give one. Read the result before you add it.
+
+    \b
+    Examples:
+      gougu ontology build 数学辞典/ -o dictionary.ttl && gougu ontology add dictionary.ttl
+      gougu ontology build book/SUMMARY.md --corpus ~/题库 --synonyms synonyms.tsv -o book.ttl
+    """
+    from kg.builder import writing
+    from kg.builder.building import mine_encyclopedia
+    from kg.builder.vectors import vectors_of
+    from kg.entries import serialized
+    from kg.ontology import load_ontology
+    from kg.upkeep import open_generation
+
+    names_store = click.get_current_context().get_parameter_source("store") == click.core.ParameterSource.COMMANDLINE
+    if corpus and names_store:
+        raise click.UsageError("give --corpus or --store, not both")
+    mined = mine_encyclopedia(path, _say)
+    entries = list(mined.entries)
+    generation = open_generation(_passing_store([corpus]) if corpus else store) if corpus or names_store else None
+    vectors = vectors_of(entries, load_ontology({}).lexicon.terms, generation, top)
+    writer = writing.Writer(path.resolve().stem, subject)
+    content = serialized(writer.triples(mined.entries, vectors), output or Path(), e=writer.namespace)
+    if output:
+        output.write_bytes(content)
+    else:
+        click.echo(content, nl=False)
+    for target, dictionary in ((hierarchy, writing.hierarchy), (synonyms, writing.synonym_list)):
+        if target:
+            target.write_text(dictionary(entries), encoding="utf-8")
+    with_formulas = sum(bool(links.main) for links in mined.entries.values())
+    _say(f"Built {len(entries):,} entries, {with_formulas:,} with formulas, and {len(mined.synonyms):,} synonyms.")
