@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from formulas.errors import GouguError
-from gougu.commands import compare, evaluate, extract, index, ontology, search, tag
+from gougu.commands import compare, evaluate, extract, index, ontology, search, serve, tag
 
 
 class _Gougu(click.Group):
@@ -51,6 +51,7 @@ for command in (
     compare.compare,
     extract.extract,
     ontology.ontology,
+    serve.serve,
 ):
     gougu.add_command(command)
 

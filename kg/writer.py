@@ -167,3 +167,10 @@ def _acquire(lock: int, wait: float) -> None:
             if time.monotonic() >= deadline:
                 raise BusyError("another gougu is writing to this store; try again when it has finished") from None
             time.sleep(0.02)
+
+
+def clear_old_generations(store: Store) -> None:
+    """For when readers have moved on since the last write. Raises BusyError rather than wait."""
+    if len(list(store.generations.glob(_GENERATIONS))) > 1:
+        with writer(store, wait=0):
+            pass

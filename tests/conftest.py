@@ -1,7 +1,10 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+
+from benchmarks.servers import SAMPLE, run_gougu, serving
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -11,3 +14,44 @@ def shared():
     if not SHARED.is_dir() and os.environ.get("CI") != "true":
         pytest.skip("the outside data in ../shared/data is absent")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def gougu():
+    """`gougu("search", "勾股定理", "--store", path)` runs the real command. `check=False` lets it fail."""
+    return run_gougu
+
+
+@pytest.fixture(scope="session")
+def sample_store(tmp_path_factory):
+    """The path of a store that holds the bundled sample. Do not write to it: take `own_store`."""
+    path = tmp_path_factory.mktemp("sample") / "store"
+    run_gougu("index", SAMPLE, "--store", path)
+    return path
+
+
+@pytest.fixture
+def own_store(sample_store, tmp_path):
+    """A copy of the sample store, to change."""
+    return Path(shutil.copytree(sample_store, tmp_path / "store"))
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """`with serve(store, "--local-writes") as server:` runs a real server. See `benchmarks.servers.Server`."""
+    return serving
+
+
+@pytest.fixture(scope="session")
+def server(sample_store):
+    """A read-only server of the sample: `server.url`, and `server.client` for httpx requests."""
+    with serving(sample_store) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def writable_server(sample_store, tmp_path_factory):
+    """A server of a copy of the sample, whose `client` sends the token. Tests share it, so clear up what you add."""
+    store = shutil.copytree(sample_store, tmp_path_factory.mktemp("writable") / "store")
+    with serving(store, token="token-for-tests") as running:
+        yield running

@@ -1,0 +1,66 @@
+"""`gougu serve`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gougu.commands.options import store_option
+from gougu.server.settings import Settings
+
+if TYPE_CHECKING:
+    from kg.store import Store
+
+_COUNT = click.IntRange(1, 1_000_000)
+
+
+def _setting(name: str, kind: click.ParamType, meaning: str, metavar: str = "N") -> Any:
+    default = getattr(Settings, name.removeprefix("--").replace("-", "_"))
+    return click.option(name, type=kind, default=default, show_default=True, help=meaning, metavar=metavar)
+
+
+timeout_option = _setting("--timeout", click.FloatRange(0.001, 1e6), "The time limit of a request.", "SECONDS")
+memory_option = _setting("--memory", _COUNT, "The memory limit of a worker.", "MB")
+remote_option = click.option(
+    "--allow-remote", multiple=True, metavar="HOST[:PORT]", help="Let SERVICE and LOAD reach this host."
+)
+
+
+@click.command()
+@store_option
+@_setting("--host", click.STRING, "The address to listen on.", "ADDRESS")
+@_setting("--port", click.IntRange(0, 65535), "0 takes any free port.")
+@_setting("--workers", click.IntRange(1, 256), "Processes for searches and pages.")
+@_setting("--query-workers", click.IntRange(1, 256), "At most so many processes for users' SPARQL.")
+@timeout_option
+@memory_option
+@_setting("--max-request", _COUNT, "The size limit of a request's body.", "MB")
+@_setting("--queue", _COUNT, "How many requests may wait for a worker.")
+@click.option("--token", envvar="GOUGU_TOKEN", show_envvar=True, default="", help="Allow writes to who sends this.")
+@click.option(
+    "--token-file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Read the token from here."
+)
+@click.option("--local-writes", is_flag=True, help="Print a one-time link that lets your own browser write.")
+@click.option("--cors", multiple=True, metavar="ORIGIN", help="Let pages of this origin call the server; * for all.")
+@click.option("--allow-host", multiple=True, metavar="NAME", help="Also answer to this host name, as behind a proxy.")
+@remote_option
+@click.option("--access-log/--no-access-log", default=True, help="Log each request. On by default.")
+def serve(store: "Store", token: str, token_file: Path | None, cors: tuple[str, ...], **options: Any) -> None:
+    """Serve the pages, the JSON API and the SPARQL endpoint. Read-only unless given a token.
+
+    \b
+    Examples:
+      gougu serve
+      gougu serve --port 8080 --token-file token.txt --cors https://editor.example
+    """
+    from gougu.server import serving
+    from kg.upkeep import open_generation
+
+    token = (token_file.read_text(encoding="utf-8-sig", errors="replace") if token_file else token).strip()
+    if (token_file and not token) or not (token.isascii() and token.isprintable()):
+        raise click.UsageError("the token must be one line of ASCII, such as the output of: openssl rand -hex 16")
+    settings = Settings(token=token, cors=tuple(origin.rstrip("/") for origin in cors), **options)
+    open_generation(store)
+    with suppress(KeyboardInterrupt):
+        serving.serve(store, settings, click.echo)

@@ -1,0 +1,130 @@
+"""What a route can have done. It is `request.app.state.service`.
+
+Functions and their arguments and results cross to another process, so they must be module-level and picklable.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from starlette.requests import Request
+
+from formulas.errors import GouguError
+from gougu.server.access import Access
+from gougu.server.settings import Settings
+from kg.store import Generation, Store
+from kg.upkeep import open_generation
+from kg.writer import clear_old_generations
+from sparql.protocol.pool import Limits, Listener, Pool
+from sparql.protocol.worker import Outdated, Reading, Writing
+from sparql.requests import Request as Search
+from sparql.search import search
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+COURTESY_SECONDS = 0.5
+UPKEEP_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+
+def _rehearse(generation: Generation) -> None:
+    search(generation, Search("直角三角形的勾股定理 $a^2+b^2=c^2$", limit=1))
+
+
+def _repair(store: Store) -> None:
+    open_generation(store)
+
+
+class Service:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store = store
+        self.settings = settings
+        self.access = Access(settings)
+        limits = settings.timeout, settings.memory, settings.queue
+        self._searchers = Pool("search", Reading(store, _rehearse), settings.workers, Limits(*limits))
+        self._queriers = Pool("query", Reading(store), settings.query_workers, Limits(*limits, COURTESY_SECONDS))
+        self._writer = Pool("write", Writing(store), 1, Limits(queue=settings.queue))
+        self.pools = (self._searchers, self._queriers, self._writer)
+        self._repairing: asyncio.Task[None] | None = None
+        self._is_warm = False
+
+    async def read(
+        self,
+        function: Callable[Concatenate[Generation, Arguments], Answer],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Answer:
+        """Runs `function(generation, *args)` in a search worker."""
+        return cast(Answer, await self._read(self._searchers, _bound(function, kwargs), args, None))
+
+    async def query(self, function: Callable[..., Answer], *args: Any, listener: Listener | None = None) -> Answer:
+        """As `read`, but in the workers for users' SPARQL, so that it can never hold up a search."""
+        return cast(Answer, await self._read(self._queriers, function, args, listener))
+
+    async def write(
+        self,
+        function: Callable[Concatenate[Store, Arguments], Answer],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Answer:
+        """Runs `function(store, *args)` in the writing process, one call at a time. Check `may_write` first."""
+        return cast(Answer, await self._writer.call(_bound(function, kwargs), *args))
+
+    def may_write(self, request: Request) -> bool:
+        return self.access.refusal_to_write(request) is None
+
+    def require_write(self, request: Request) -> None:
+        """Raises a Refusal that says why, unless `may_write`."""
+        if refusal := self.access.refusal_to_write(request):
+            raise refusal
+
+    @property
+    def is_ready(self) -> bool:
+        return self._is_warm and (not self._repairing or self._repairing.done())
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        upkeep = asyncio.create_task(self._keep_up())
+        try:
+            yield
+        finally:
+            upkeep.cancel()
+            for pool in self.pools:
+                pool.close()
+
+    async def _read(
+        self, pool: Pool, function: Callable[..., Any], args: tuple[Any, ...], listener: Listener | None
+    ) -> Any:
+        while True:
+            try:
+                return await pool.call(function, *args, listener=listener)
+            except Outdated:
+                if not self._repairing or self._repairing.done():
+                    self._repairing = asyncio.create_task(self.write(_repair))
+                await asyncio.shield(self._repairing)
+
+    async def _keep_up(self) -> None:
+        while True:
+            try:
+                if not self._is_warm:
+                    await asyncio.gather(*(self.read(_rehearse) for _ in range(self._searchers.size)))
+                    self._is_warm = True
+                    log.info("ready")
+                with suppress(GouguError):
+                    await asyncio.to_thread(clear_old_generations, self.store)
+            except Exception as error:
+                log.error("cannot search: %s", error)
+            await asyncio.sleep(UPKEEP_SECONDS)
+
+
+def _bound(function: Callable[..., Any], keywords: dict[str, Any]) -> Callable[..., Any]:
+    return partial(function, **keywords) if keywords else function
+
+
+def service_of(request: Request) -> Service:
+    return cast(Service, request.app.state.service)

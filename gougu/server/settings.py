@@ -1,0 +1,36 @@
+"""How a server is set up. This module is quick to import, so the command line can describe it."""
+
+import ipaddress
+import os
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = "127.0.0.1"
+    port: int = 8000
+    # Processes for searches and pages, and for users' SPARQL.
+    workers: int = min(4, max(2, os.cpu_count() or 1))
+    query_workers: int = 4
+    # Limits on one request.
+    timeout: float = 30.0
+    memory: int = 2048
+    max_request: int = 10
+    queue: int = 128
+    token: str = field(default="", repr=False)
+    local_writes: bool = False
+    cors: tuple[str, ...] = ()
+    allow_host: tuple[str, ...] = ()
+    allow_remote: tuple[str, ...] = ()
+    access_log: bool = True
+
+    @property
+    def is_loopback(self) -> bool:
+        return is_loopback(self.host)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

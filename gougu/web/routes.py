@@ -1,0 +1,5 @@
+"""The routes of the pages."""
+
+from starlette.routing import BaseRoute
+
+ROUTES: list[BaseRoute] = []
