@@ -14,15 +14,17 @@ from loaders.piece import Options, Record
 
 # Earlier names win where only one column can serve, as for the id.
 FIELDS = {
-    "id": "id _id docid qid uid uuid questionid problemid itemid queid 题目id 试题id 题目编号 试题编号 编号",
-    "title": "title 标题 题名 题目标题 题目名称",
-    "text": "text content contents body markdown 正文 内容 文本",
-    "question": "question problem stem questiontext problemtext prompt 题目 题干 试题 问题 题面 题目内容 试题内容 题目描述 題目 題幹",
-    "options": "options choices option answeroptionlist 选项 備選項 備选项 備选答案 选择项 備选 选项内容 選項",
-    "answer": "answer answers finalanswer correctanswer answervalue 答案 参考答案 正确答案 标准答案 參考答案",
-    "solution": "solution solutions analysis explanation rationale answeranalysis 解析 解答 详解 答案解析 试题解析 题目解析 解题过程 分析 題解 题解 詳解",
+    "id": "id docid qid uid uuid questionid problemid itemid 题目id 试题id 题目编号 试题编号 编号 編號",
+    "title": "title 标题 题名 题目标题 题目名称 標題",
+    "text": "text content contents body markdown 正文 内容 文本 內容",
+    "question": "question problem stem questiontext problemtext prompt "
+    "题目 题干 试题 问题 题面 题目内容 试题内容 题干内容 题目描述 題目 題幹 試題 問題",
+    "options": "options choices option 选项 备选项 备选答案 选择项 选项内容 選項",
+    "answer": "answer answers finalanswer correctanswer 答案 参考答案 正确答案 标准答案 參考答案 正確答案",
+    "solution": "solution solutions analysis explanation rationale "
+    "解析 解答 详解 答案解析 试题解析 题目解析 解题过程 分析 题解 題解 詳解",
     "figure": "image images figure figures picture img 图片 配图 插图 图 圖片",
-}  # fmt: skip
+}
 _FIELD_OF = {name: field for field, names in FIELDS.items() for name in names.split()}
 _ROLES: dict[str, Role] = {
     "text": "",
@@ -93,13 +95,11 @@ def references(record: Record, options: Options) -> list[str]:
 def read_record(record: Record, options: Options, draft: Draft) -> str:
     """Fill the draft from the record, and return the document's id."""
     cells = _by_field(record, options)
-    if cells.keys().isdisjoint((*_ROLES, "title")):
-        columns = tuple(column for column, _ in record.cells)
-        raise (
-            Unreadable("its text is empty; fill it in or delete it")
-            if has_text(columns, options)
-            else no_text_column(columns)
-        )
+    columns = tuple(column for column, _ in record.cells)
+    if not has_text(columns, options):
+        raise no_text_column(columns)
+    if cells.keys().isdisjoint((*_ROLES, "title", "figure")):
+        raise Unreadable("its text is empty; fill it in or delete it")
     answered = "answer" in cells or "solution" in cells
     for field, role in _ROLES.items():
         values = [_labelled(column, value) if field == "options" else value for column, value in cells.get(field, ())]

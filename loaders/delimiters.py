@@ -8,6 +8,7 @@ from typing import Literal
 
 from loaders import limits
 from loaders.draft import Draft
+from loaders.figures import MARKDOWN_IMAGE, target
 from loaders.macros import group_end
 from loaders.tokens import SWALLOWED_LINE, TOKEN_CHARACTERS, count_lines
 
@@ -21,11 +22,17 @@ _OPENERS = {
     "latex": re.compile(_MATHS),
     "text": re.compile(_MATHS),
     "markdown": re.compile(
-        rf"\\\\[(\[]|{_MATHS}|`+|~~~+|<(?:!--|(?i:pre|code|script|style|(?:\w{{1,9}}:)?math)(?=[\s>]))"
+        rf"\\\\[(\[]|{_MATHS}|`+|~~~+|<(?:!--|(?i:pre|code|script|style|svg|(?:\w{{1,9}}:)?math)(?=[\s>]))"
     ),
 }
-_TO_DOLLAR = re.compile(rf"(?:[^$\\\n{TOKEN_CHARACTERS}]++|\\[^\n]|\\?\n(?![ \t>]*\n))*+(?=\$)")
-_TEXT_GROUP = re.compile(r"\\(?:text\w*|[mhf]box|ce|tag\*?|intertext)\s*\{(?:[^{}]|\{[^{}]*\})*+$")
+# pandoc writes the \$ of a price in maths as \textbackslash$.
+_TO_DOLLAR = re.compile(
+    rf"(?:[^$\\\n{TOKEN_CHARACTERS}]++|\\textbackslash\$(?=\$?\d)|\\[^\n]|\\?\n(?![ \t>]*\n))*+(?=\$)"
+)
+_STRAY_DOLLAR = re.compile(
+    r"^\$(?=[ \t]*$|(?:[(（]\d[)）])?[\u4e00-\u9fff“])|(?<=[。．.，；;？：\u4e00-\u9fff])\$(?=[ \t]*$)", re.MULTILINE
+)
+_TEXT_GROUP = re.compile(r"\\(?:text\w*|[mhf]box|ce|tag\*?|intertext)\s*\{(?:[^{}]|\{[^{}]*\})*+$|\{\s*$")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _QUOTE_MARKS = re.compile(r"\n[ \t]*(?:>[ \t]?)+")
@@ -43,7 +50,7 @@ def mask(text: str, draft: Draft, dialect: Dialect = "text") -> str:
     """The text with a token for each formula and, in Markdown, for code. Lines can still be counted in it."""
     search = _OPENERS[dialect].search
     scanner = _Scanner(text, draft, dialect)
-    parts = []
+    parts: list[str] = []
     done = position = 0
     while opener := search(text, position):
         start, position = opener.span()
@@ -52,7 +59,9 @@ def mask(text: str, draft: Draft, dialect: Dialect = "text") -> str:
             parts += (text[done:start], token, SWALLOWED_LINE * count_lines(text, start, position))
             done = position
     parts.append(text[done:])
-    return "".join(parts)
+    masked = "".join(parts)
+    # Banks put dollars round several paragraphs at once. The prose finder reads their formulas.
+    return _STRAY_DOLLAR.sub("", masked) if "$" in masked else masked
 
 
 class _Scanner:
@@ -95,6 +104,9 @@ class _Scanner:
         latex = self.text[start:end]
         if "\n" in latex and self._line_before(start).lstrip().startswith(">"):
             latex = _QUOTE_MARKS.sub("\n", latex)
+        if "![" in latex:  # Dollars round a whole problem, figure and all.
+            pictures = "".join(self.draft.picture(target(each)) for each in MARKDOWN_IMAGE.finditer(latex))
+            return self.draft.maths(MARKDOWN_IMAGE.sub(" ", latex), display) + pictures
         return self.draft.maths(latex, display)
 
     def _inline(self, start: int) -> Found:
@@ -138,7 +150,7 @@ class _Scanner:
         return latex[-1:] in " /:" and self.text[end + 1 : end + 2].isupper() and bool(_SHELL_NAME.match(latex))
 
     def _is_unpaired(self, start: int) -> bool:
-        """A formula may wrap, but where the dollars of a paragraph are odd, the one that reaches over a line is stray."""
+        """A formula may wrap, but if a paragraph's dollars are odd, the one that reaches over a line is stray."""
         window = self.text[start : start + 5_000]
         paragraph = _PARAGRAPH_END.split(window, maxsplit=1)[0]
         return len(paragraph) < 5_000 and len(_DOLLAR.findall(paragraph)) % 2 == 0
@@ -155,7 +167,7 @@ class _Scanner:
         return self._maths(start, end, True), end + 2
 
     def _stands_alone(self, start: int, latex: str) -> bool:
-        """Only maths that is plainly set off may hold a blank line; otherwise one stray `$$` would flip all the rest."""
+        """Only maths that is plainly set off may hold a blank line, or one stray `$$` would flip all the rest."""
         set_off = not self._line_before(start - 2).strip(" \t>") and not latex.partition("\n")[0].strip()
         return (set_off and "\n#" not in latex) or latex.lstrip().startswith(r"\begin")
 

@@ -8,26 +8,24 @@ a formula. `document` puts the formulas back, and looks for more in the prose be
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from loaders import figures
 from loaders.macros import DEFINITION, Macros
-from loaders.model import Document, Figure, Origin, Paragraph, Problem, Role, Span
+from loaders.model import Document, Figure, Paragraph, Problem, Role, Span
 from loaders.prose import find_formulas
-from loaders.tokens import SWALLOWED_LINE, TOKEN, TOKEN_CHARACTERS, token
+from loaders.tokens import SWALLOWED_LINE, TOKEN, token
 
 _TOKENS = re.compile(f"({TOKEN})")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufdd0-\ufdef\ufffe\uffff\ud800-\udfff]")
-_IRREGULAR = re.compile(f"[\r{TOKEN_CHARACTERS}\ufdd0-\ufdef]|{DEFINITION.pattern}")
-_SPACES = re.compile("[ \t\xa0\x0b\x0c\r]{2,}|[\t\xa0\x0b\x0c\r]")
-_LINE_ENDS = re.compile(r"[ \u3000]?\n\s*")
+_SPACES = re.compile(" {2,}")
+_ODD_SPACES = re.compile("[\t\xa0\x0b\x0c\r]")
+_LINE_ENDS = re.compile(r"\n\s+")
 _SENTENCE_ENDS = tuple("。．.？?！!）)")
 
 
-class Maths(NamedTuple):
-    latex: str
-    delimiter: str
-    origin: Origin
+Maths = tuple[str, str]
+"""A formula and its delimiter, which is empty for one found in prose. A plain tuple, since there are millions."""
 
 
 @dataclass(slots=True)
@@ -54,17 +52,17 @@ class Draft:
         self._has_figures = False
         self._atoms: dict[str, Maths | Figure | str] = {}
 
-    def maths(self, latex: str, display: bool = False, origin: Origin = "markup") -> str:
-        if self.macros.defined or _IRREGULAR.search(latex):
+    def maths(self, latex: str, display: bool = False) -> str:
+        if self.macros.defined or not latex.isprintable() or DEFINITION.search(latex):
             latex = _INVISIBLE.sub("", self.macros.expand(self.source(latex).replace("\r", "\n")))
         latex = latex.strip()
         if not latex:
             return " "
-        return self._token(Maths(latex, "" if origin == "prose" else "$$" if display else "$", origin))
+        return self._token((latex, "$$" if display else "$"))
 
     def literal(self, text: str) -> str:
         """Text, such as code, in which nothing is a mark or a formula."""
-        return self._token(self.source(text))
+        return self._token(_INVISIBLE.sub("", self.source(text)))
 
     def picture(self, reference: str, data: bytes | None = None) -> str:
         reference = reference.strip()
@@ -90,7 +88,7 @@ class Draft:
 
     def plain(self, text: str) -> str:
         """The text on one line, as a title or heading shows it."""
-        return " ".join(self._paragraph(Block(text), "").text.split())
+        return " ".join(self._restore(_tidy(text))[0].split())
 
     def document(self, identifier: str, title: str, blocks: Iterable[Block], heading: str = "") -> Document:
         paragraphs = []
@@ -115,7 +113,7 @@ class Draft:
 
     def _bare(self, key: re.Match[str]) -> str:
         atom = self._atoms.get(key[0], "")
-        return atom.latex if isinstance(atom, Maths) else atom if isinstance(atom, str) else ""
+        return atom[0] if isinstance(atom, tuple) else atom if isinstance(atom, str) else ""
 
     def _joined(self, blocks: Iterable[Block]) -> list[Block]:
         """A displayed formula belongs to the sentence that leads to it, and a picture to the text before it."""
@@ -132,33 +130,42 @@ class Draft:
         atom = self._atoms.get(block.text[:2])
         if atom is None or block.level or len(last.text) > 5_000 or block.text[2:].strip(SWALLOWED_LINE + " ,.，。"):
             return False
-        if isinstance(atom, Maths):
-            return atom.delimiter == "$$" and not last.text.endswith(_SENTENCE_ENDS)
+        if isinstance(atom, tuple):
+            return atom[1] == "$$" and not last.text.endswith(_SENTENCE_ENDS)
         return isinstance(atom, Figure)
 
     def _paragraph(self, block: Block, heading: str) -> Paragraph:
-        text = _LINE_ENDS.sub("\n", _SPACES.sub(" ", _INVISIBLE.sub("", block.text)))
+        text = _tidy(block.text)
         pictures: list[Figure] = []
         if self._has_figures:
             pictures += (atom for atom in map(self._atoms.get, _TOKENS.findall(text)) if isinstance(atom, Figure))
             text = _TOKENS.sub(lambda key: "" if isinstance(self._atoms.get(key[0]), Figure) else key[0], text)
-        text = find_formulas(text.strip(), self._prose)
+        text, spans = self._restore(find_formulas(text.strip(), self._prose))
+        return Paragraph(text, spans, heading, block.line, block.page, block.role, tuple(pictures))
+
+    def _restore(self, text: str) -> tuple[str, tuple[Span, ...]]:
         parts = _TOKENS.split(text)
         spans = []
         position = 0
         for index in range(1, len(parts), 2):
             position += len(parts[index - 1])
             atom = self._atoms.get(parts[index], "")
-            if isinstance(atom, Maths):
-                latex, delimiter, origin = atom
+            if isinstance(atom, tuple):
+                latex, delimiter = atom
                 start = position + len(delimiter)
-                spans.append(Span(start, start + len(latex), origin))
+                spans.append(Span(start, start + len(latex), "markup" if delimiter else "prose"))
                 parts[index] = f"{delimiter}{latex}{delimiter}"
-            elif isinstance(atom, str):
-                parts[index] = atom
+            else:
+                parts[index] = atom if isinstance(atom, str) else ""
             position += len(parts[index])
-        text = _INVISIBLE.sub(" ", "".join(parts))
-        return Paragraph(text, tuple(spans), heading, block.line, block.page, block.role, tuple(pictures))
+        return "".join(parts), tuple(spans)
 
     def _prose(self, formula: str) -> str:
-        return self.maths(formula, origin="prose")
+        return self._token((formula, ""))
+
+
+def _tidy(text: str) -> str:
+    text = _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text))
+    if "  " in text:
+        text = _SPACES.sub(" ", text)
+    return _LINE_ENDS.sub("\n", text.replace(" \n", "\n")) if "\n" in text else text

@@ -28,6 +28,8 @@ _REMOTE = re.compile(r"(?i)(?!file:)[a-z][a-z0-9+.-]+:|//")
 
 def references(text: str) -> list[str]:
     """The local pictures that Markdown, HTML, XML or LaTeX text names."""
+    if "![" not in text and "<" not in text and "\\includegraphics" not in text:
+        return []
     found = (target(match) for form in (MARKDOWN_IMAGE, IMAGE_TAG, LATEX_IMAGE) for match in form.finditer(text))
     return [name for name in found if name and not is_remote(name)]
 

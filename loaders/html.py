@@ -1,4 +1,4 @@
-"""Web pages. However many copies of a formula a renderer left on the page, the best one is read and the rest skipped."""
+"""Web pages. Of the copies of a formula that a renderer left on the page, only the best is read."""
 
 import re
 from urllib.parse import unquote
@@ -11,121 +11,31 @@ from loaders.elements import Element, Walker, check_nesting, descendant, mathml,
 from loaders.piece import Piece
 from loaders.tokens import LINE_BREAK
 
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "legend",
-        "li",
-        "main",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tr",
-        "ul",
-    ]
-)
-_NOT_TEXT = frozenset(
-    [
-        "head",
-        "title",
-        "style",
-        "nav",
-        "noscript",
-        "template",
-        "button",
-        "select",
-        "textarea",
-        "iframe",
-        "object",
-        "svg",
-        "canvas",
-        "dialog",
-        "rt",
-        "rp",
-    ]
-)
-_NOT_TEXT_ROLES = frozenset(["navigation", "banner", "contentinfo", "search", "menu", "menubar", "toolbar"])
-_NOT_TEXT_CLASSES = frozenset(
-    [
-        "nav",
-        "navbar",
-        "navbox",
-        "navigation",
-        "menu",
-        "sidebar",
-        "breadcrumb",
-        "breadcrumbs",
-        "toc",
-        "headerlink",
-        "mw-editsection",
-        "mw-jump-link",
-        "mw-cite-backlink",
-        "catlinks",
-        "printfooter",
-        "vector-dropdown",
-        "vector-page-toolbar",
-        "noprint",
-        "MathJax_Preview",
-        "MathJax_Message",
-    ]
-)
-_TEX_CLASSES = frozenset(
-    [
-        "math",
-        "arithmatex",
-        "math-tex",
-        "math-inline",
-        "math-display",
-        "math-container",
-        "ztext-math",
-        "ql-formula",
-        "latex",
-        "tex",
-    ]
-)
+_BLOCKS = {
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt",
+    "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "legend",
+    "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul",
+}  # fmt: skip
+_NOT_TEXT = {
+    "head", "title", "style", "nav", "noscript", "template", "button", "select", "textarea", "iframe", "object", "svg",
+    "canvas", "dialog", "rt", "rp",
+}  # fmt: skip
+_NOT_TEXT_ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "toolbar"}
+_NOT_TEXT_CLASSES = {
+    "nav", "navbar", "navbox", "navigation", "menu", "sidebar", "breadcrumb", "breadcrumbs", "toc", "headerlink",
+    "mw-editsection", "mw-jump-link", "mw-cite-backlink", "catlinks", "printfooter", "vector-dropdown", "vector-menu",
+    "vector-page-toolbar", "noprint", "MathJax_Preview", "MathJax_Message",
+}  # fmt: skip
+_TEX_CLASSES = {
+    "math", "arithmatex", "math-tex", "math-inline", "math-display", "math-container", "ztext-math", "ql-formula",
+    "latex", "tex",
+}  # fmt: skip
 _TEX_TAGS = ("d-math", "dt-math", "math-renderer", "math-field")
 _TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-math", "data-formula", "data-expr")
-_RENDERED_CLASSES = frozenset(
-    [
-        "katex",
-        "katex-display",
-        "mwe-math-element",
-        "MathJax",
-        "MathJax_Display",
-        "MathJax_SVG",
-        "MathJax_SVG_Display",
-        "MathJax_CHTML",
-        "MJXc-display",
-        "MathJax_MathML",
-    ]
-)
+_RENDERED_CLASSES = {
+    "katex", "katex-display", "mwe-math-element", "MathJax", "MathJax_Display", "MathJax_SVG", "MathJax_SVG_Display",
+    "MathJax_CHTML", "MJXc-display", "MathJax_MathML",
+}  # fmt: skip
 _FORMULA_IMAGE = re.compile(r"(?i)\b(?:(?:la)?tex|math\w*|equation|formula|kfformula|wirisformula)\b")
 _TEX_ADDRESS = re.compile(r"(?:\.latex\?|[?&](?:tex|latex|math|formula|chl)=)([^&]+)")
 _SCRIPTS = re.compile(r"(?:%\s*)?<!\[CDATA\[|(?:%\s*)?\]\]>")
@@ -143,12 +53,13 @@ def read(piece: Piece, draft: Draft) -> None:
 
 
 def read_fragment(html: str, draft: Draft) -> str:
-    """What stands for one `math`, `code`, `pre`, `script` or `style` element in Markdown."""
+    """What stands for one `math`, `code`, `pre`, `script`, `style` or `svg` element in Markdown."""
     root = _parse(f"<body>{html}")
     body = root.find("body") if root is not None else None
     if body is None or not len(body):
         return ""
-    return _Page(draft).replacement(body[0], name_of(body[0])) or draft.literal(text_of(body))
+    replacement = _Page(draft).replacement(body[0], name_of(body[0]))
+    return draft.literal(text_of(body)) if replacement is None else replacement
 
 
 def _parse(html: str) -> Element | None:

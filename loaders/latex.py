@@ -24,9 +24,9 @@ _HEADINGS = {
 }
 # Commands whose first arguments are not prose, by how many. Any other command is dropped and its arguments are kept.
 _SILENT = {
-    1: "label ref eqref pageref autoref cref Cref cite citep citet nocite index vspace hspace color textcolor colorbox "
+    1: "index vspace hspace color textcolor colorbox "
     "documentclass bibliography bibliographystyle addbibresource bibitem pagestyle thispagestyle pagenumbering "
-    "geometry hypersetup graphicspath tikzset lstset lstinputlisting usetikzlibrary cline cmidrule linespread zihao "
+    "graphicspath tikzset lstinputlisting usetikzlibrary cline cmidrule linespread zihao "
     "CJKfamily stepcounter refstepcounter phantom raisebox scalebox rotatebox parbox captionsetup thanks date rowcolor",
     2: "setlength addtolength setcounter addtocounter rule multicolumn multirow resizebox fontsize newtheorem markboth",
     3: "addcontentsline definecolor",
@@ -62,6 +62,8 @@ _PUNCTUATION = {"~": " ", "&": " | ", "``": "“", "''": "”", "---": "—", "-
 
 _MARK = re.compile(rf"\\([A-Za-z@]+\*?|.)|\n[ \t{SWALLOWED_LINE}]*\n|[\n{{}}~&{ENTER}{LEAVE}]|``|''|---?", re.DOTALL)
 _DRAWING = re.compile(r"\\begin\{(tikzpicture|tikzcd|circuitikz|pspicture|picture)\}.*?(?:\\end\{\1\}|\Z)", re.DOTALL)
+_REFERENCE = re.compile(r"\w*(?:ref|label|cite[pt]?)")
+_SETTINGS = re.compile(r"\{\s*(?:[a-z]+,\s*)*[a-z]{4}[\w /]*=")
 _LAYOUT_OPTION = re.compile(r"[htbpHcl!]*|.*[=\\].*|\W*\w\W*|[-\d.]+\w\w|fragile|plain", re.DOTALL)
 
 
@@ -82,8 +84,10 @@ def read(piece: Piece, draft: Draft) -> None:
         preamble, body = "", text
     writer = _Writer(draft)
     if title := re.search(r"\\title\b", preamble):
-        writer.write(_masked(preamble[title.start() :], draft), only_first=True)
-    writer.write("".join(re.findall(f"[\n{SWALLOWED_LINE}{ENTER}{LEAVE}]", preamble)))
+        writer.skip(preamble[: title.start()])
+        preamble = preamble[title.start() :]
+        writer.write(_masked(preamble, draft), only_first=True)
+    writer.skip(preamble)
     writer.write(_masked(body.partition(r"\end{document}")[0], draft))
 
 
@@ -113,6 +117,9 @@ class _Writer:
         self._first = 0
         self._includes = 0
 
+    def skip(self, text: str) -> None:
+        self.write("".join(re.findall(f"[\n{SWALLOWED_LINE}{ENTER}{LEAVE}]", text)))
+
     def write(self, text: str, only_first: bool = False) -> None:
         source = Input(text)
         while mark := _MARK.search(text, source.position):
@@ -125,7 +132,8 @@ class _Writer:
             elif mark[0].count("\n") > 1:
                 self._flush()
             else:
-                self._emit(_PUNCTUATION.get(mark[0], "\n"))
+                between_arguments = mark[0] == "}" and text.startswith("{", mark.end())
+                self._emit(" " if between_arguments else _PUNCTUATION.get(mark[0], "\n"))
             if only_first:
                 return
             if self._includes <= 0:
@@ -165,8 +173,8 @@ class _Writer:
             self._emit(script(_words(source.argument()), name == "textsuperscript"))
         elif name in ("par", "caption"):
             self._flush()
-        elif name in _SILENT_ARGUMENTS:
-            for _ in range(_SILENT_ARGUMENTS[name]):
+        elif name in _SILENT_ARGUMENTS or _REFERENCE.fullmatch(name) or _SETTINGS.match(source.text, source.position):
+            for _ in range(_SILENT_ARGUMENTS.get(name, 1)):
                 while source.group("[") is not None:
                     pass
                 source.group()

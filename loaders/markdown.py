@@ -16,7 +16,7 @@ from loaders.tokens import SWALLOWED_LINE
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:(?:[\w-]+:|[ \t#-])[^\n]*\n|\n){1,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"^([\w-]+):[ \t]*(\S.*)$", re.MULTILINE)
 _INDENTED = re.compile(r"^([^\s>*+!?=:<\d-].*\n(?:[ \t]*\n)++)((?:(?: {4}|\t).*(?:\n|\Z))++)", re.MULTILINE)
-_NOT_CODE = re.compile(r"[\u4e00-\u9fff]|\$\$|\\[A-Za-z(\[]{2}|(?:[a-z]{2,},? ){4}[^\n]*[.?]$", re.MULTILINE)
+_NOT_CODE = re.compile(r"[\u4e00-\u9fff]|```|~~~|\$[$\\]|\\[A-Za-z(\[]{2}|(?:[a-z]{2,},? ){4}[^\n]*[.?]$", re.MULTILINE)
 _QUOTE = re.compile(r"[ \t]*(?:>[ \t]?)+")
 _LINE = re.compile(
     r"[ \t]*+(?:(?P<hashes>#{1,6})(?:[ \t]+|(?=[\u4e00-\u9fff]))"
@@ -44,7 +44,7 @@ def read(piece: Piece, draft: Draft) -> None:
 
 def _mask_code(block: re.Match[str], draft: Draft) -> str:
     code = block[2].rstrip("\n")
-    if _NOT_CODE.search(code) or block.string.count("```", 0, block.start(2)) % 2:
+    if _NOT_CODE.search(code):
         return block[0]
     return block[1] + draft.literal(code) + SWALLOWED_LINE * code.count("\n") + block[2][len(code) :]
 

@@ -9,8 +9,9 @@ from html import unescape
 
 from loaders import figures
 from loaders.draft import Draft
+from loaders.tokens import TOKEN
 
-_ANY_MARK = re.compile(r"[\\<&*_~\[`{]|:\w+:")
+_ANY_MARK = re.compile(r"[\\<&*_~^\[`{]|:\w+:")
 _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)|\s+(?:open|controls|nowrap))*+\s*/?"""
 _BREAKING_TAGS = "br|p|div|tr|li|ul|ol|table|h[1-6]|hr|center|blockquote|details|summary|figure|figcaption|section"
 _INLINE_TAGS = (
@@ -33,10 +34,18 @@ _EMPHASIS = re.compile(
 _ESCAPE = re.compile(r"\\([$#%&*_`\[\]<>.!+|~-])")
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _DIRECTIVE = re.compile(
-    r"(?<!\w):(?:\w*label|\w*ref|cite\w*|width|\w+_tab):(?:[\U000f0000-\U0010fffd]{2})?|\[\^\w+\]:?|\{[:#][^{}\n]*\}|\{%[^{}\n]*%\}"
+    rf":(?<!\w:)(?:\w{{0,9}}(?:label|ref|_tab)|cite\w?|width):(?:{TOKEN})?|\[\^\w+\]:?"
+    r"|\{(?:[:#%]|data-[\w-]+=)[^{}\n]*\}"
 )
-_TEXT_STYLE = re.compile(r"\\(?:uline|underline|emph|text(?:bf|it|rm|tt|sf))\{([^{}]*)\}")
-_TIE = re.compile(r"(?<![\w)°%])~+|~+(?![\w(+-])|~{2,}")
+_TEXT_STYLE = re.compile(r"\\(?:uline|underline|emph|text(?:bf|it|rm|tt|sf))\{((?:[^{}]|\{[^{}]*\})*+)\}")
+_TEXT_LAYOUT = re.compile(
+    r"\\(?:(?:hfill|break|hline|noindent|centering|(?:top|mid|bottom)rule)\b|(?:[hv]space\*?|cline)\{[^{}]*\}"
+    r"|multi(?:column|row)\{[^{}]*\}\{[^{}]*\}|(?:begin|end)\{(?:center|table)\})"
+)
+_TABULAR = re.compile(r"\\begin\{tabular\}(?:\{[^{}]*\})?|\\end\{tabular\}|(\s*(?<!\\)&(?!#?\w+;)\s*)|\\\\")
+_TIE = re.compile(r"~(?:~+|(?<![\w)°%]~)|(?![\w(+-])|(?=[a-z]{2})|(?<=[a-z]{2}~)|(?<= x~))")
+# pandoc's x^2^ and H~2~O.
+_PANDOC_SCRIPT = re.compile(r"\^([-+]?[0-9A-Za-z]{1,3}[-+]?)\^(?![\w{(])|~(?<=[A-Za-z)]~)([0-9]{1,2}|[a-z])~")
 TEXT_SYMBOLS = {
     "textless": "<", "textgreater": ">", "textbar": "|", "textquotesingle": "'", "textquotedbl": '"',
     "textasciitilde": "～", "textasciicircum": "^", "textbackslash": "\\", "textdegree": "°", "textcelsius": "℃",
@@ -69,7 +78,8 @@ def strip_marks(text: str, draft: Draft) -> str:
     for _ in range(2):  # Italics may stand inside bold.
         if "*" in text or "_" in text or "~~" in text:
             text = _EMPHASIS.sub(lambda marked: marked[marked.lastindex or 0], text)
-    if "~" in text:
+    if "^" in text or "~" in text:
+        text = _PANDOC_SCRIPT.sub(lambda mark: script(mark[1] or mark[2], bool(mark[1])), text)
         text = _TIE.sub(" ", text)
     if "``" in text:
         text = text.replace("``", "“").replace("''", "”")
@@ -82,6 +92,9 @@ def _script(match: re.Match[str]) -> str:
 
 def _strip_latex(text: str, draft: Draft) -> str:
     text = figures.LATEX_IMAGE.sub(lambda image: draft.picture(figures.target(image)), text)
+    if "{tabular}" in text or "\\hline" in text:
+        text = _TABULAR.sub(lambda mark: " | " if mark[1] else "\n", text)
+    text = _TEXT_LAYOUT.sub(" ", text)
     text = _TEXT_SYMBOL.sub(lambda symbol: TEXT_SYMBOLS[symbol[1]], _SCRIPT.sub(_script, text))
     text = _TEXT_STYLE.sub(lambda styled: styled[1] if styled[1].strip("~ ") else draft.literal("____"), text)
     return _ESCAPE.sub(lambda escape: draft.literal(escape[1]) if escape[1] in "*_[]~" else escape[1], text)

@@ -1,4 +1,4 @@
-"""Jupyter notebooks: Markdown cells, and the formulas and pictures that code cells put out. Code itself is not prose."""
+"""Jupyter notebooks: Markdown cells, and the formulas and pictures that code cells put out."""
 
 from typing import Any
 from urllib.parse import quote

@@ -15,27 +15,20 @@ _CHARACTERS = str.maketrans(
     | dict.fromkeys("\u2061\u2062\u2063▒\u200b", "")
 )
 _OPERATORS = {
-    "∑": "sum",
-    "∏": "prod",
-    "∐": "coprod",
-    "∫": "int",
-    "∬": "iint",
-    "∭": "iiint",
-    "∮": "oint",
-    "⋃": "bigcup",
-    "⋂": "bigcap",
-    "⋁": "bigvee",
-    "⋀": "bigwedge",
-}
+    "∑": "sum", "∏": "prod", "∐": "coprod", "∫": "int", "∬": "iint", "∭": "iiint", "∮": "oint",
+    "⋃": "bigcup", "⋂": "bigcap", "⋁": "bigvee", "⋀": "bigwedge",
+}  # fmt: skip
 _ACCENTS = {
-    "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "¯": "bar", "\u0307": "dot", "\u0308": "ddot",
-    "\u20db": "dddot", "\u20d7": "vec", "\u20d1": "vec", "→": "vec", "\u20d6": "overleftarrow", "\u030c": "check",
-    "\u0301": "acute", "\u0300": "grave", "\u0306": "breve", "\u20e1": "overleftrightarrow",
+    "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "¯": "bar", "\u0307": "dot",
+    "\u0308": "ddot", "\u20db": "dddot", "\u20d7": "vec", "\u20d1": "vec", "→": "vec", "\u20d6": "overleftarrow",
+    "\u030c": "check", "\u0301": "acute", "\u0300": "grave", "\u0306": "breve", "\u20e1": "overleftrightarrow",
 }  # fmt: skip
 _FENCES = {
-    "": ".", "{": r"\{", "}": r"\}", "⟨": r"\langle ", "⟩": r"\rangle ", "〈": r"\langle ", "〉": r"\rangle ", "‖": r"\|",
-    "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil ",
+    "": ".", "{": r"\{", "}": r"\}", "⟨": r"\langle ", "⟩": r"\rangle ", "〈": r"\langle ", "〉": r"\rangle ",
+    "‖": r"\|", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil ",
 }  # fmt: skip
+# Word numbers an equation by making it an array of one row that ends in #(1).
+_EQUATION_NUMBER = re.compile(r"\\#\s*(?:(?:\\left)?\([^()]*\))?\s*$")
 _FONTS = {"double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfrak"}
 
 
@@ -133,6 +126,9 @@ def _grouped(element: Element) -> str:
 
 
 def _rows(name: str, rows: list[str]) -> str:
+    rows = [_EQUATION_NUMBER.sub("", row) for row in rows]
+    if len(rows) == 1 and "&" not in rows[0]:
+        return rows[0]
     return rf"\begin{{{name}}}" + r" \\ ".join(rows) + rf"\end{{{name}}}"
 
 

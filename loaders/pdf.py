@@ -101,7 +101,7 @@ def _read_page(page: Any, number: int, draft: Draft) -> bool:
         texts.append(text := _joined(paragraph))
         is_heading = paragraph[0].size > 1.15 * usual_size and len(text) < 80 and not _MATHEMATICS.search(text)
         if not (text.isdigit() and paragraph[0] is lines[-1]):  # The page's number.
-            draft.add(mask(text, draft), page=number, level=int(is_heading and len(text) > 1))
+            draft.add(mask(text, draft), page=number, level=2 if is_heading and len(text) > 1 else 0)
     if any(map(_MATHEMATICS.search, texts)):
         draft.report("formula", f"page {number}", _GLYPHS)
     return True
@@ -149,12 +149,12 @@ def _lines(text_page: Any) -> list[_Line]:
 def _paragraphs(lines: list[_Line]) -> list[list[_Line]]:
     """A paragraph ends at a gap wider than the page's usual one, or where the size of type changes."""
     gaps = [above.y - below.y for above, below in pairwise(lines) if above.y - below.y > above.size]
-    usual = sorted(gaps)[len(gaps) // 4] if gaps else 0
+    usual = sorted(gaps)[len(gaps) // 3] if gaps else 0
     paragraphs = [[lines[0]]]
     for above, below in pairwise(lines):
         gap = above.y - below.y
         resized = gap > above.size and not 0.87 < below.size / above.size < 1.15 and len(below.glyphs) > 3
-        if gap > min(max(1.25 * usual, above.size), 2.4 * above.size) or gap < -3 * above.size or resized:
+        if gap > min(max(1.3 * usual, above.size), 2.4 * above.size) or gap < -3 * above.size or resized:
             paragraphs.append([])
         paragraphs[-1].append(below)
     return paragraphs

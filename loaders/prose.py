@@ -26,14 +26,14 @@ _CONDITION = "(?:点燃|加热|高温|高压|通电|电解|光照|催化剂|熔�
 
 _SIGN = re.compile(rf"[{_RELATIONS}{_SCRIPTS}^√]|_\{{|\\[A-Za-z]")
 _RUN = re.compile(
-    rf"(?:[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9０-９ .,:!'′″|%()\[\]\\√∞∠△▱⊙°℃↑↓∑∫∂∇½⅓¼¾]++"
+    rf"(?:[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9０-９ .,，:!'′″|%()\[\]\\√∞∠△▱⊙°℃↑↓∑∫∂∇½⅓¼¾]++"
     r"|\{(?:[^{}\n\U000f0000-\U0010fffd]|\{[^{}\n\U000f0000-\U0010fffd]{0,200}\}){0,200}+\}"
     rf"|_[{_CHINESE}]?|[（(](?:浓|稀|熔融|胶体|过量|少量)[)）]|(?<=\()(?:浓|稀|熔融|胶体|过量|少量)(?=\))"
     rf"|（[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9 .,，^_{{}}]{{1,60}}）|{_BARE_SUBSCRIPT}"
     rf"|(?<=[=＝═→⇌(\[]){_CONDITION}+(?=[=＝═→⇌)\]A-Z\d])|(?<=[A-Za-z\d]){_CONDITION}+(?=[=＝═→⇌]))++"
 )
 _FUNCTIONS = r"(?:arc)?(?:sin|cos|tan|cot)h?|sec|csc|log|ln|lg|exp|lim|sqrt|max|min"
-_CHUNK = re.compile(r"(?:[^ ,{}]|\{(?:[^{}]|\{[^{}]*\})*+\})++|,")
+_CHUNK = re.compile(r"(?:[^ ,，{}（]|\{(?:[^{}]|\{[^{}]*\})*+\}|（[^（）]*）)++|[,，]")
 _WANTS_MORE = re.compile(rf"(?:[{_OPERATORS}(\[√∠△]|\\[A-Za-z]+|(?<![A-Za-z])(?:{_FUNCTIONS}))$")
 _GOES_ON = re.compile(rf"[{_OPERATORS})\]↑↓]|\\[A-Za-z]|_\{{|(?:{_FUNCTIONS})(?![a-z]{{2}})")
 _FACTOR = re.compile(
@@ -45,7 +45,8 @@ _WORD = re.compile(
 _SHORT_WORD = re.compile(r"(?i)(?:the|and|for|are|was|but|not|let|then|if|is|of|or|to|in|so|we|it|be|on)[.:]?")
 _GROUP = re.compile(r"(?:_|\\(?:text|mathrm|operatorname|begin|end))\{[^{}]*\}")
 _CODE = re.compile(
-    r"://|www\.|[a-z]{2}\.[a-z]{2}|[A-Za-z]{3}_[a-z]{2}|[a-z]==|[-+*]=|=>|<-[a-z ]|</|/>|^--|:\\|^<.*>$|=['\"]|\+\+|\\[A-Z][a-z]+\\"
+    r"://|www\.|[a-z]{2}\.[a-z]{2}|[A-Za-z]{3}_[a-z]{2}|[a-z]==|[-+*]=|=>|<-[a-z ]|</|/>|^--|:\\|^<.*>$|=['\"]|\+\+"
+    r"|\\[A-Z][a-z]+\\"
 )
 _STATEMENT = re.compile(rf"[^{_OPERATORS} ].*[{_RELATIONS}] ?[^{_RELATIONS} ]|^[=＝].*[\w)].*[{_OPERATORS}].")
 _SCRIPTED = re.compile(rf"[\w)\]}}](?:\^[\w{{(-]|_\{{)|\\[A-Za-z]{{2}}|√.|[{_SCRIPTS}]")
@@ -64,7 +65,8 @@ def find_formulas(text: str, replace: Callable[[str], str]) -> str:
     def replace_in(run: re.Match[str]) -> str:
         if not _SIGN.search(run[0]):
             return run[0]
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for start, end in _candidates(run[0]):
             if formula := _formula(run[0][start:end]):
                 parts += (run[0][done:start], replace(formula))
@@ -100,6 +102,8 @@ def _is_word(chunk: str) -> bool:
 def _joins(chunk: str, following: list[str], bracketed: bool, touching: bool) -> bool:
     """Whether a formula that holds `chunk` goes on with the next one."""
     after = following[0]
+    if "，" in (chunk, after) or (bracketed and "." in (chunk, after)):
+        return bracketed
     if "," in (chunk, after):
         digits = after if chunk == "," else "".join(following[1:]) if chunk[-1].isdigit() else ""
         return (bracketed and not _is_word(after)) or (touching and re.match(r"\d{3}(?![\d=])", digits) is not None)
@@ -112,16 +116,19 @@ def _joins(chunk: str, following: list[str], bracketed: bool, touching: bool) ->
         return chunk[-1] in "+*×/÷"
     if _WANTS_MORE.search(chunk) or _GOES_ON.match(after) or bracketed:
         return True
-    is_article = after in ("a", "A", "I") and len(following) > 1 and following[1].isalpha() and len(following[1]) > 1
-    starts_anew = (
-        _SIGN.search(chunk)
-        and re.search(f"[{_RELATIONS}]", after)
-        or re.fullmatch(r"[A-H]\.", after)
-        and len(following) > 1
-        and not following[1][0].isupper()
-    )
-    is_symbol = not re.fullmatch(r"[A-Za-z']{2,}", chunk) or len(chunk) == 2 and chunk.isupper()
-    return bool(_FACTOR.match(after)) and is_symbol and not is_article and not starts_anew
+    if (chunk == "x" and after[0].isdigit()) or (chunk[-1].isdigit() and re.match(r"\d{3}(?![\d=])", after)):
+        return True  # 3 x 4, and 1 200 with a space between the thousands.
+    return _is_factor(chunk, following)
+
+
+def _is_factor(chunk: str, following: list[str]) -> bool:
+    """Whether the next chunk is multiplied on, as a letter or a unit is, and does not begin something else."""
+    after, then = following[0], "".join(following[1:])
+    is_article = after in ("a", "A", "I") and then.isalpha() and len(then) > 1
+    is_option = re.fullmatch(r"[A-H]\.", after) and then and not then[0].isupper()
+    is_next_statement = _SIGN.search(chunk) and re.search(f"[{_RELATIONS}]", after)
+    follows_symbol = not re.fullmatch(r"[A-Za-z']{2,}", chunk) or (len(chunk) == 2 and chunk.isupper())
+    return bool(_FACTOR.match(after)) and follows_symbol and not (is_article or is_option or is_next_statement)
 
 
 def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
@@ -130,9 +137,9 @@ def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
         text = run[start:end]
         if label := _LABEL.match(text):
             start += label.end()
-        elif text[-1] in " .,:(（[*" or (text[-1] in ")]" and _opened(text) < 0):
+        elif text[-1] in " .,，:(（[*" or (text[-1] in ")]" and _opened(text) < 0):
             end -= 1
-        elif text[0] in " ," or (text[0] in "([" and _opened(text) > 0):
+        elif text[0] in " ,，" or (text[0] in "([" and _opened(text) > 0):
             start += 1
         elif re.fullmatch(rf"[(（][^()（）]*[{_RELATIONS}][^()（）]*[)）]", text):
             start, end = start + 1, end - 1

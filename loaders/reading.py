@@ -14,7 +14,7 @@ from typing import IO, cast
 from loaders import banks, figures, limits
 from loaders.decoding import decode
 from loaders.delimiters import mask
-from loaders.draft import Draft
+from loaders.draft import Block, Draft
 from loaders.exams import split_paper
 from loaders.files import Source
 from loaders.formats import FORMATS, Format, refusal, suffix_of
@@ -121,8 +121,7 @@ def _read_record(record: Record, piece: Piece, draft: Draft) -> Document:
 
 def _read_file(piece: Piece, draft: Draft) -> list[Document]:
     FORMATS[suffix_of(piece.name)].load().read(piece, draft)
-    heading = next((block.text for block in draft.blocks[:3] if block.level), "")
-    title = draft.plain(draft.title or heading) or PurePosixPath(piece.name.removesuffix(".gz")).stem
+    title = draft.plain(draft.title or _top_heading(draft.blocks)) or PurePosixPath(piece.name.removesuffix(".gz")).stem
     blocks = cut(draft.blocks, at_numbers=True)
     if not blocks:
         draft.report("note", "", "it holds no text")
@@ -137,6 +136,14 @@ def _read_file(piece: Piece, draft: Draft) -> list[Document]:
         name, label = f"{piece.name}#{exercise.label}", f"{title} ({exercise.label})"
         documents.append(draft.document(name, label, exercise.blocks, exercise.heading))
     return documents
+
+
+def _top_heading(blocks: list[Block]) -> str:
+    """An opening heading names the document, unless it is only the first of several sections."""
+    first = next((block for block in blocks[:3] if block.level), None)
+    if first and (first.level == 1 or sum(0 < block.level <= first.level for block in blocks) == 1):
+        return first.text
+    return ""
 
 
 def _report_losses(documents: list[Document], draft: Draft, in_bank: bool) -> None:

@@ -59,6 +59,8 @@ def _box(box: Element, depth: int) -> str:
     content = _content(box, depth)
     if "text" in classes:
         return rf"\text{{{content}}}"
+    if content == "mod":
+        return r"\bmod "
     if "mop" in classes and len(content) > 1 and content.isalpha():
         return rf"\operatorname{{{content}}}"
     return next((rf"\{font}{{{content}}}" for font in _FONTS if font in classes), content)

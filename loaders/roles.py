@@ -8,39 +8,46 @@ from loaders.tokens import count_lines
 
 _ANSWER = "(?:参考|正确|标准)?答案"
 _SOLUTION = "(?:试题|答案)?解析|解答|详解|分析|点评|点睛|方法点睛|考点|思路|解题思路|题解|小问\\d+详解"
+_INDENT = r"[ \t\xa0\u3000]{0,20}+"
 _MARKER = re.compile(
-    rf"\s*(?:[(（]\d[)）]\s*)?(?:(?P<answer>[【\[]{_ANSWER}[】\]]|(?:{_ANSWER}|答|(?i:(?:final |correct )?answers?|ans))\s*[:：])"
-    rf"|(?P<solution>[【\[](?:{_SOLUTION}|解|证明)[】\]]|(?:{_SOLUTION}|解|解法.)\s*[:：]"
-    r"|(?i:solution|explanation)(?: \d)?\s*(?:[:：.]|$))"
-    r"|(?P<stem>【(?:题目|题干|题文|例题?\s*\d*)】)"
-    r"|(?P<option>[(（]?[AＡ]\s*[.．、)）]))"
+    rf"{_INDENT}(?:[(（]\d[)）] ?)?(?:"
+    rf"(?P<answer>[【\[]{_ANSWER}[】\]]|(?:{_ANSWER}|答|(?i:(?:final |correct )?answers?|ans)) ?[:：])"
+    rf"|(?P<solution>[【\[](?:{_SOLUTION}|解|证明)[】\]]|(?:{_SOLUTION}|解|解法.) ?[:：]"
+    r"|(?i:solution|explanation)(?: \d)? ?(?:[:：.]|$))"
+    r"|(?P<stem>【(?:题目|题干|题文|例题? ?\d*)】)"
+    r"|(?P<option>[(（]?[AＡ] ?[.．、)）]))"
 )
 _NEXT_OPTION = re.compile(r"\s*[(（]?[B-HＢ-Ｈ]\s*[.．、)）]")
 _SECOND_OPTION = re.compile(r"(?<![A-Za-z])[BＢ]\s*[.．、)）]")
 _THIRD_OPTION = re.compile(r"\s[(（]?[CＣ]\s*[.．、)）]")
 _SUBQUESTION = re.compile(r"\s*[(（](?:\d|[ⅠⅡⅢⅣ]|[iI]+)[)）]")
-NUMBER = re.compile(
-    r"\s*(?:第\s*(\d{1,3})\s*题|【?(?:例题?|题目?|习题|练习)\s*(\d{1,3})(?![\d.]\d)|(?i:problem|question|exercise|q)\s*(\d{1,3})\b"
-    r"|(\d{1,3})\s*(?:[．、]|\.(?!\d)|\.(?=(?:19|20)\d\d\s*年)))"
+_NUMBER = re.compile(
+    rf"{_INDENT}(?:第 ?(\d{{1,3}}) ?题|【?(?:例题?|题目?|习题|练习) ?(\d{{1,3}})(?![\d.]\d)"
+    r"|(?i:problem|question|exercise|q) ?(\d{1,3})\b|(\d{1,3}) ?(?:[．、.](?!\d)|、|[.．](?=(?:19|20)\d\d ?年)))"
 )
+# Each cut ends where the next block begins. Most markers count only at the start of a line.
 _CUT = re.compile(
-    rf"\n(?={re.sub(r'[(][?]P<[a-z]+>', '(?:', _MARKER.pattern)})|(?<=.)(?=【(?:{_ANSWER}|{_SOLUTION})】)", re.MULTILINE
+    rf"\n(?={re.sub('[?]P<[a-z]+>', '?:', _MARKER.pattern)})|[^\n](?=【(?:{_ANSWER}|{_SOLUTION})】)"
+    rf"|[ \u3000。．）)](?=(?:{_ANSWER}|解析)[:：])",
+    re.MULTILINE,
 )
-_CUT_AT_NUMBERS = re.compile(rf"{_CUT.pattern}|\n(?={NUMBER.pattern})", re.MULTILINE)
+_CUT_AT_NUMBERS = re.compile(rf"{_CUT.pattern}|\n(?={_NUMBER.pattern})", re.MULTILINE)
+_MAY_CUT = re.compile("[\n【答析]")
 
 
 def number_of(text: str) -> int | None:
     """The number with which a problem begins."""
-    match = NUMBER.match(text)
+    match = _NUMBER.match(text)
     return int(match[match.lastindex or 0]) if match else None
 
 
 def cut(blocks: list[Block], at_numbers: bool) -> list[Block]:
     """The blocks, divided so that each marker, and each problem's number if asked, begins one."""
     divided = []
+    edges = _CUT_AT_NUMBERS if at_numbers else _CUT
     for block in blocks:
         text, line, start = block.text, block.line, 0
-        for edge in (_CUT_AT_NUMBERS if at_numbers else _CUT).finditer(text):
+        for edge in edges.finditer(text) if _MAY_CUT.search(text) else ():
             part = text[start : edge.end()]
             if part.strip():
                 divided.append(Block(part.strip(), line, block.page, block.role, block.level))
@@ -63,7 +70,7 @@ def assign_roles(blocks: list[Block], draft: Draft, one_problem: bool) -> None:
         if block.role in ("option", "answer", "solution"):
             role = block.role
         else:
-            opening = draft.source(block.text[:24])[:40]
+            opening = (draft.source(block.text[:2]) + block.text[2:40])[:40]  # A marker may stand inside dollars.
             marked = _marked_role(opening, blocks, index) if role != "solution" or "A" not in opening[:3] else ""
             if marked:
                 role = "solution" if role == "solution" and opening.startswith("答：") else marked

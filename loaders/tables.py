@@ -34,7 +34,7 @@ def records_of_rows(rows: Iterable[Row], options: Options, place: str) -> Iterat
     columns = [cell.strip() or f"column {number}" for number, cell in enumerate(header.cells, 1)]
     for line, cells in chain(top[top.index(header) + 1 :], filled):
         if any(cell.strip() for cell in cells[len(columns) :]):
-            cause = f"it has {len(cells)} cells under {len(columns)} columns; put quotes round text that holds the separator"
+            cause = f"it has {len(cells)} cells under {len(columns)} columns; quote text that holds the separator"
             yield Rejected(f"{place} {line}", cause)
         elif cells != header.cells:  # Joined exports repeat their header.
             padded = chain(cells, [""] * len(columns))

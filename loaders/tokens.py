@@ -1,6 +1,7 @@
 """The private characters that stand for formulas, code and pictures in text that is still being read."""
 
 import re
+from functools import lru_cache
 
 TOKEN_CHARACTERS = "\U000f0000-\U0010fffd"
 TOKEN = "[\U000f0000-\U000ffffd][\U00100000-\U0010fffd]"
@@ -18,6 +19,7 @@ def unwrap(text: str) -> str:
     return _WRAPPED_CHINESE.sub("", text).replace("\n", " ").replace(LINE_BREAK, "\n")
 
 
+@lru_cache(maxsize=1024)
 def token(number: int) -> str:
     high, low = divmod(number, 0xFFFE)
     return chr(0xF0000 + high) + chr(0x100000 + low)

@@ -5,6 +5,7 @@ import datetime
 import io
 import warnings
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from typing import IO, Any
 
 import openpyxl
@@ -43,7 +44,8 @@ def records(stream: IO[bytes], options: Options) -> Iterator[Record | Rejected]:
 
 def _sheets(data: bytes, package: Package) -> list[tuple[str, list[Row]]]:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # openpyxl warns of each feature that it drops, and prints some errors.
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, rich_text=True)
             return [(sheet.title, list(_rows(sheet))) for sheet in book.worksheets]
     except Exception as error:  # openpyxl meets a damaged part with whatever error its code happens to run into.

@@ -14,81 +14,20 @@ from loaders.model import Role
 from loaders.piece import Piece
 from loaders.tokens import LINE_BREAK
 
-_BLOCKS = frozenset(
-    [
-        "p",
-        "para",
-        "title",
-        "item",
-        "list-item",
-        "li",
-        "list",
-        "table",
-        "row",
-        "tr",
-        "sec",
-        "section",
-        "caption",
-        "note",
-        "figure",
-        "fig",
-        "div",
-    ]
-)
-_INLINE = frozenset(
-    [
-        "emphasis",
-        "term",
-        "link",
-        "span",
-        "italic",
-        "bold",
-        "sc",
-        "underline",
-        "xref",
-        "ext-link",
-        "sub",
-        "sup",
-        "i",
-        "b",
-        "em",
-        "strong",
-        "u",
-        "a",
-        "equation",
-        "label",
-        "surname",
-        "given-names",
-        "inline-formula",
-        "disp-formula",
-        "alternatives",
-    ]
-)
-_NOT_TEXT = frozenset(
-    [
-        "metadata",
-        "journal-meta",
-        "article-id",
-        "article-categories",
-        "contrib-group",
-        "aff",
-        "author-notes",
-        "pub-date",
-        "history",
-        "permissions",
-        "counts",
-        "funding-group",
-        "custom-meta-group",
-        "ref-list",
-        "object-id",
-        "volume",
-        "issue",
-        "elocation-id",
-        "script",
-        "style",
-        "nav",
-    ]
-)
+_BLOCKS = {
+    "p", "para", "title", "item", "list-item", "li", "list", "table", "row", "tr", "sec", "section", "caption", "note",
+    "figure", "fig", "div",
+}  # fmt: skip
+_INLINE = {
+    "emphasis", "term", "link", "span", "italic", "bold", "sc", "underline", "xref", "ext-link", "sub", "sup", "i", "b",
+    "em", "strong", "u", "a", "equation", "label", "surname", "given-names", "inline-formula", "disp-formula",
+    "alternatives",
+}  # fmt: skip
+_NOT_TEXT = {
+    "metadata", "journal-meta", "article-id", "article-categories", "contrib-group", "aff", "author-notes", "pub-date",
+    "history", "permissions", "counts", "funding-group", "custom-meta-group", "ref-list", "object-id", "volume",
+    "issue", "elocation-id", "script", "style", "nav",
+}  # fmt: skip
 _TITLES = ("title", "article-title", "h1", "h2", "h3", "h4", "标题")
 _TEX = ("tex-math", "latex", "tex", "mathphrase")
 _FORMULAS = ("inline-formula", "disp-formula", "formula", "equation", "inlineequation", "informalequation", "公式")
@@ -108,6 +47,7 @@ def read(piece: Piece, draft: Draft) -> None:
         return
     root = parse_xml(_Entities(text, draft).resolve(text[lead:]).encode("utf-8", "replace"), "utf-8")
     _Tree(draft).walk(root)
+    draft.title = next((block.text for block in draft.blocks[:3] if block.level), "")
     for block in draft.blocks:
         block.line += text.count("\n", 0, lead)
 
