@@ -34,7 +34,7 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 UNORDERED = frozenset({"add", "mul", "eq", "ne", "approx", "equiv", "chain", "and", "or", "union", "intersect", "set"})
-UNORDERED |= {"cases", "iff", "perp", "parallel", "notparallel", "notequiv", "cong", "sim", "simeq"}
+UNORDERED |= {"cases", "dot", "iff", "perp", "parallel", "notparallel", "notequiv", "cong", "sim", "simeq"}
 FLAT = frozenset({"add", "mul", "eq", "and", "or", "union", "intersect"})
 SYMBOL_OPS = frozenset({"sub", "accent", "prime", "seg"})
 

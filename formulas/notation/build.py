@@ -18,6 +18,8 @@ def product(factors: Sequence[Node], start: int, end: int) -> Node:
     """A flat product with its signs outside. Matrices keep their order."""
     if len(factors) == 1:
         return factors[0]
+    if "accent:vec" in factors[-1].key:
+        factors = _keep_dot_products(factors)
     signs = []
     bare = []
     matrices = 0
@@ -31,6 +33,28 @@ def product(factors: Sequence[Node], start: int, end: int) -> Node:
     for sign in sorted(signs):
         node = wrap(sign, node, start, end)
     return node
+
+
+def _keep_dot_products(factors: Sequence[Node]) -> Sequence[Node]:
+    """(a·b)c is not a(b·c), so a product of two vectors stays whole beside a third."""
+    counts = [len(_vectors(factor)) for factor in factors]
+    if sum(counts) < 3:
+        return factors
+    return [branch("dot", f.children, f.start, f.end) if n == 2 else f for f, n in zip(factors, counts, strict=True)]
+
+
+def _vectors(node: Node) -> list[Node]:
+    return [factor for factor in (node.children if node.op == "mul" else (node,)) if is_vector(factor)]
+
+
+def cross(left: Node, right: Node) -> Node:
+    """A cross product, with scalars outside: qv×B is q(v×B)."""
+    sides, scalars = [], []
+    for side in (left, right):
+        vectors = _vectors(side)
+        sides.append(vectors[0] if len(vectors) == 1 else side)
+        scalars += [factor for factor in side.children if factor is not vectors[0]] if sides[-1] is not side else []
+    return product([*scalars, branch("cross", sides, left.start, right.end)], left.start, right.end)
 
 
 def inverse(node: Node) -> Node:
@@ -66,11 +90,13 @@ def placed(node: Node, start: int, end: int) -> Node:
 
 
 def is_vector(node: Node) -> bool:
-    if node.op in ("accent", "const"):
-        return node.name in ("vec", "∇") or any(map(is_vector, node.children))
-    if node.op in ("sub", "prime", "neg", "diff", "partial"):
-        return is_vector(node.children[0])
-    return node.op == "cross" or (node.op in ("add", "mul") and any(map(is_vector, node.children)))
+    while node.op in ("accent", "sub", "prime", "neg", "diff", "partial") and node.name != "vec":
+        node = node.children[0]
+    if node.op == "add":
+        return any(map(is_vector, node.children))
+    if node.op == "mul":
+        return len(_vectors(node)) % 2 == 1
+    return node.op == "cross" or node.name in ("vec", "∇")
 
 
 def relation(op: str, left: Node, right: Node, label: Node | None = None) -> Node:

@@ -39,7 +39,7 @@ def read_chemistry(cursor: Cursor, within_maths: bool = False) -> Node | None:
     """Read a substance or reaction that fills the statement or brackets at the cursor, or a \\ce within maths."""
     tokens, at = cursor.tokens, cursor.at
     first = tokens[at]
-    lead = tokens[at + 1] if first.kind == "number" or first.value == "[" else first
+    lead = tokens[at + 1] if first.kind == "number" or first.value in ("[", "(", "n") else first
     if lead.value not in CAPITALS and first.font != "chemical" and lead.kind not in ("sub", "sup"):
         return None
     reader = _Reader(tokens, at)
@@ -160,7 +160,7 @@ class _Reader:
         elif kinds[:3] == ["number", "product", "number"] and ahead[1].value == "slash":
             top, bottom, count = ahead[0], ahead[2], 3
         elif kinds[0] == "number" or (
-            ahead[0].value in ("n", "x", "m") and ahead[1].value in CAPITALS and self.is_marked
+            ahead[0].value in ("n", "x", "m") and ahead[1].value in CAPITALS and (self.is_marked or ahead[1].font)
         ):
             self.at += 1
             return _count(ahead[0])

@@ -123,7 +123,8 @@ class Cursor(ABC):
         return build.listed("list", node.children) if node.op == "closed" else node
 
     def blank(self) -> Node:
-        return leaf("const", BLANK, self.end, self.end)
+        at = self.end if self.at else self.tokens[0].start
+        return leaf("const", BLANK, at, at)
 
     def close(self) -> None:
         if self.tokens[self.at].kind != "close":

@@ -198,7 +198,10 @@ class _Writer:
         if opener.value == "{":
             return f"{{{content}}}"
         left, right = (_SIZED.get(token.value, token.value) for token in (opener, closer))
-        if right == "." or "|" in left or re.search(r"\\(d?frac|begin|sum|int|binom)", content):
+        # math-core takes twice as long for each plain bracket left open, so only an innermost pair is written plain.
+        if left + right not in ("()", "[]", r"\{\}") or re.search(
+            r"[(\[]|\\(\{|left|d?frac|begin|sum|int|binom)", content
+        ):
             return glue((rf"\left{left}", content, rf"\right{right}"))
         return glue((left, content, right))
 
@@ -219,12 +222,8 @@ class _Writer:
                 return f"\\{value}" if is_known else rf"\operatorname{{{value}}}"
             case "row" | "cell" | "gap":
                 return {"row": r"\\ ", "cell": "&"}.get(kind, r"\quad") if self.environments else r"\quad"
-            case "stray" | "stop" | "comma" | "close":
-                return (
-                    ""
-                    if " " in value
-                    else {"{": r"\{", "}": r"\}"}.get(value) or _SIZED.get(value) or self._spelling(token)
-                )
+            case "stray" | "stop" if kind == "stray" or token.font == "half":
+                return "" if " " in value else _text(value.lstrip("\\"))
             case "prime":
                 return r"\prime" * len(value) if self.at > 1 and self._is_in_script() else value
         return self._spelling(token)

@@ -166,7 +166,7 @@ def _row(parts: list[str]) -> str:
 
 
 def _base(latex: str) -> str:
-    is_closed = re.fullmatch(r"\\[A-Za-z]+ ?|\\[a-z]+\{[^{}]*\}|[\d.]+|.|\([^()]*\)", latex)
+    is_closed = re.fullmatch(r"\\[A-Za-z]+ ?|\\[a-z]+\{[^{}]*\}|[\d.]+|.|.*[)\]]", latex)
     return latex if is_closed else f"{{{latex}}}"
 
 

@@ -148,6 +148,7 @@ class Parser(OperandParser):
     def _product(self, first: Node) -> Node:
         start = first.start
         factors = [first]
+        depth = self.depth
         while (operator := self.tokens[self.at]).kind == "product":
             self.at += 1
             if self.tokens[self.at].kind == "sub":
@@ -155,15 +156,22 @@ class Parser(OperandParser):
                 return self._operation(build.product(factors, start, self.end), operator, PRODUCT)
             if operator.value in ("slash", "div"):
                 top = factors.pop()
-                factors.append(build.quotient(top, self._divisor(top, operator), top.start, self.end))
+                bottom = self._divisor(top, operator)
+                # A long run a/b/c/… is multiplied out once, at the end.
+                is_one = top.key in ("num:1", build.MINUS_ONE)
+                factors += (
+                    [build.quotient(top, bottom, top.start, self.end)] if is_one else [top, build.inverse(bottom)]
+                )
                 if self.starts_factor():
                     factors.append(self.juxtaposed())
                 continue
             right = self.expression(PRODUCT)
             if operator.value == "times" and build.is_vector(right) and build.is_vector(factors[-1]):
-                factors[-1] = self._checked(branch("cross", (factors[-1], right), factors[-1].start, self.end))
+                factors[-1] = build.cross(factors[-1], right)
+                self.descend()
             else:
                 factors.append(right)
+        self.depth = depth
         return build.product(factors, start, self.end)
 
     def _divisor(self, top: Node, operator: Token) -> Node:
@@ -182,8 +190,7 @@ class Parser(OperandParser):
         return self._checked(build.chain(sides, links))
 
     def _checked(self, node: Node) -> Node:
-        too_big = len(node.key) > _MAX_GROWTH * (node.end - node.start + 1)
-        if too_big or (node.op == "cross" and node.key.startswith("cross(" * MAX_DEPTH)):
+        if len(node.key) > _MAX_GROWTH * (node.end - node.start + 1):
             self.fail(TOO_DEEP)
         return node
 
@@ -198,8 +205,10 @@ class Parser(OperandParser):
         elif token.kind == "stack":
             label = self.argument()
             end = self.at + self.tokens[self.at].size + 1
-            op = next(t.value for t in self.tokens[self.at : end] if t.kind in ("relation", "arrow", "connective"))
-            self.at = end
+            stacked = [t.value for t in self.tokens[self.at : end] if t.kind in ("relation", "arrow", "connective")]
+            if not stacked:
+                self.unexpected()
+            op, self.at = stacked[0], end
         elif self.tokens[self.at].kind in ("sub", "sup"):
             label = next(script for script in scripts.limits(self) if script)
         elif op == "parallel" == self.tokens[self.at].value:

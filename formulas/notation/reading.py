@@ -139,23 +139,17 @@ def _rewritings(latex: str, tree: Node) -> Iterator[str]:
 
 def _recover(source: str, tokens: list[Token]) -> list[Statement]:
     """Read what can be read of a statement that does not parse."""
-    repaired = [token for token in tokens if token.kind not in ("stray", "unknown")]
+    repaired = [Token(t.kind, t.value, t.start, t.end, t.font) for t in tokens if t.kind not in ("stray", "unknown")]
     while repaired and repaired[-1].kind in OPERATORS | {"sub", "sup"}:
         repaired.pop()
     if repaired and repaired[0].kind in OPERATORS and repaired[0].kind != "sign":
         del repaired[0]
     if 0 < len(repaired) < len(tokens):
         pair_brackets(repaired)
-        try:
-            parts = Splitter(repaired).statements
-            trees = [parse_statement(source, part) for part in parts]
-            if trees:
-                return [
-                    Statement(tree, to_latex(tree), p[0].start, p[-1].end, False)
-                    for tree, p in zip(trees, parts, strict=True)
-                ]
-        except FormulaError:
-            pair_brackets(tokens)
+        parts = Splitter(repaired).statements
+        if parts and all(_parses(source, part) for part in parts):
+            trees = [(parse_statement(source, part), part) for part in parts]
+            return [Statement(tree, to_latex(tree), part[0].start, part[-1].end, False) for tree, part in trees]
     return _readable_sides(source, tokens)
 
 

@@ -5,6 +5,7 @@ from formulas.notation.build import wrap
 from formulas.notation.cursor import SUFFIXES, Cursor
 from formulas.notation.letters import CAPITALS
 from formulas.notation.tokens import OPERATORS, Token
+from formulas.notation.words import is_word
 from formulas.tree import SYMBOL_OPS, Node, branch, leaf
 
 _MARKS = OPERATORS | {"comma", "postfix", "colon"}
@@ -103,6 +104,11 @@ def _index(cursor: Cursor) -> Node:
     ):
         return _script(cursor)
     cursor.at += count
+    if len(parts) > 2 or parts[0].kind in ("name", "quantity", "words"):
+        # F_{net} is F_{\text{net}}.
+        word = "".join(part.value for part in parts)
+        if is_word(word, 3):
+            return leaf("text", word, parts[0].start, parts[-1].end)
     nodes = [Node(_INDEX_LEAVES[part.kind], part.value, (), part.start, part.end) for part in parts]
     return build.listed("seg" if all(part.value in CAPITALS for part in parts) else "index", nodes)
 
@@ -170,7 +176,7 @@ def prescripts(cursor: Cursor, token: Token) -> Node:
     if cursor.tokens[cursor.at + 1].value in ("circ", "prime") or (
         cursor.tokens[cursor.at + 1].size == 2 and cursor.tokens[cursor.at + 2].value == "circ"
     ):
-        return cursor.blank()
+        return leaf("const", BLANK, token.start, token.start)
     marks = build.bounds(*limits(cursor))
     cursor.descend()
     base = cursor.factor() if cursor.starts_factor() else cursor.blank()

@@ -7,11 +7,13 @@ if TYPE_CHECKING:
 
 UNITS = frozenset(
     """m km dm cm mm μm nm pm s ms μs ns min h g kg t N kN J kJ MJ eV keV MeV GeV W kW MW mW kWh V kV mV A mA μA
-    Ω kΩ MΩ C μC F μF pF H mH T Wb Hz kHz MHz GHz Pa kPa MPa atm mmHg cmHg K ℃ mol mmol L mL ml rad dB cal kcal
+    Ω kΩ MΩ C μC nC F nF μF pF H mH T Wb Hz kHz MHz GHz Pa kPa MPa atm mmHg cmHg K ℃ mol mmol L mL ml rad dB cal kcal
     """.split()  # noqa: SIM905
 )
 # In italics these are products of variables at least as often as units.
-_LOOK_LIKE_PRODUCTS = frozenset({"ms", "dm", "nm", "pm", "kN", "mL", "ml", "mA", "mV", "mH", "μF", "pF", "μm", "kV"})
+_LOOK_LIKE_PRODUCTS = frozenset(
+    {"ms", "dm", "nm", "pm", "kN", "mL", "ml", "mA", "mV", "mH", "μF", "nC", "nF", "pF", "μm", "kV"}
+)
 _SINGLE_LETTERS = frozenset("msNJWVAKΩ")
 _UPRIGHT = frozenset({"upright", "text", "unit", "operator"})
 _CONTINUES_TERM = frozenset({"letter", "sub", "prime", "function", "root", "frac", "accent", "number"})

@@ -26,13 +26,18 @@ def is_prose(text: str) -> bool:
     if any(word.lower() in PROSE for word in words):
         return True
     spaced = " " in text.strip() or (text[:1] == " " == text[-1:])
-    return spaced and any(_is_word(word, 2) for word in words)
+    return spaced and any(is_word(word, 2) for word in words)
 
 
-def _is_word(run: str, shortest: int) -> bool:
+def is_word(run: str, shortest: int) -> bool:
     """Whether letters can be pronounced, as mgh and the alphabetical abcd cannot."""
     lower = run.lower()
-    if len(run) < shortest or not _WORD.fullmatch(run) or (len(run) > 2 and lower in "abcdefghijklmnopqrstuvwxyz"):
+    if (
+        len(run) < shortest
+        or not _WORD.fullmatch(run)
+        or (len(run) > 2 and lower in "abcdefghijklmnopqrstuvwxyz")
+        or lower.startswith("ij")
+    ):
         return False
     return 5 * len(re.findall("[aeiou]|(?<=[^x])y$", lower)) >= len(run) and not re.search("mg|xy|x[bcdz]", lower)
 
@@ -54,13 +59,13 @@ def split_letters(run: str, font: str) -> tuple[Piece, ...]:
     if font and run in FUNCTIONS and length > 2:
         return (("function", run, length),)
     parts = _TYPED_NAME.split(run)
-    if len(parts) > 1 and not any(re.search("[a-z]{3}", part) and _is_word(part, 3) for part in parts[::2]):
+    if len(parts) > 1 and not any(re.search("[a-z]{3}", part) and is_word(part, 3) for part in parts[::2]):
         return tuple(
             piece for part in parts for piece in (((*_TYPED[part], len(part)),) if part in _TYPED else _letters(part))
         )
-    if font and _is_word(run, 3 if font == "text" or run[0].isupper() else 4):
+    if font and is_word(run, 3 if font == "text" or run[0].isupper() else 4):
         return (("name", run, length),)
-    return (("quantity", run, length),) if _is_word(run, 4) else _letters(run)
+    return (("quantity", run, length),) if is_word(run, 4) else _letters(run)
 
 
 def _letters(run: str) -> tuple[Piece, ...]:
