@@ -142,13 +142,14 @@ class Walker:
 
     def _whole(self, element: Element, name: str) -> str | None:
         whole = self.replacement(element, name)
-        if (
-            whole is None
-            and name in ("sub", "sup")
-            and not any(name_of(inner) in ("math", "a", "xref", "img") for inner in element.iter())
-        ):
-            return script(text_of(element), name == "sup")
-        return whole
+        if whole is not None or name not in ("sub", "sup"):
+            return whole
+        inside = set(map(name_of, element.iter()))
+        if not inside.isdisjoint(("math", "tex-math", "img", "script")):
+            return None
+        if not inside.isdisjoint(("a", "xref")):  # A footnote's mark, which must not join the formula before it.
+            return self.draft.literal(text_of(element))
+        return script(text_of(element), name == "sup")
 
     def _open(self, element: Element, name: str) -> bool:
         is_block = False

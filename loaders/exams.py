@@ -87,6 +87,5 @@ def _attach_answers(key: list[Block], exercises: list[Exercise], rest: list[Bloc
                 target, position = exercises[found].blocks, found + 1
             elif _SECTION.match(words):
                 target = rest
-            target.append(
-                Block(text, whole.line, whole.page, "answer" if len(words) < 20 and found is not None else "solution")
-            )
+            is_short = found is not None and len(words) < 20 and "解" not in words
+            target.append(Block(text, whole.line, whole.page, "answer" if is_short else "solution"))

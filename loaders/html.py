@@ -17,7 +17,7 @@ _BLOCKS = {
     "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul",
 }  # fmt: skip
 _NOT_TEXT = {
-    "head", "title", "style", "nav", "noscript", "template", "button", "select", "textarea", "iframe", "object", "svg",
+    "title", "style", "nav", "noscript", "template", "button", "select", "textarea", "iframe", "object", "svg",
     "canvas", "dialog", "rt", "rp",
 }  # fmt: skip
 _NOT_TEXT_ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "toolbar"}

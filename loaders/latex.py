@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from loaders.delimiters import mask
 from loaders.draft import Draft
-from loaders.latex_sources import ENTER, LEAVE, Assembler, without_comments
+from loaders.latex_sources import ENTER, LEAVE, Assembler, gather, without_comments
 from loaders.macros import Input
 from loaders.marks import TEXT_SYMBOLS, script
 from loaders.model import Role
 from loaders.piece import Piece
 from loaders.tokens import LINE_BREAK, SWALLOWED_LINE, TOKEN, count_lines, unwrap
+
+__all__ = ["gather", "read"]
 
 _HEADINGS = {
     "part": 1,

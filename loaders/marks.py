@@ -52,7 +52,7 @@ TEXT_SYMBOLS = {
     "textperiodcentered": "·", "texttimes": "×", "textendash": "–", "textemdash": "—", "textunderscore": "_",
     "ldots": "…", "dots": "…", "quad": " ", "qquad": " ", "LaTeX": "LaTeX", "TeX": "TeX",
 }  # fmt: skip
-_TEXT_SYMBOL = re.compile(rf"\\({'|'.join(TEXT_SYMBOLS)})(?![A-Za-z])(?:\{{\}})?")
+_TEXT_SYMBOL = re.compile(rf"\\({'|'.join(TEXT_SYMBOLS)})(?![A-Za-z])(?:\{{\}}|(?<=single) )?")
 _FOOTNOTE = re.compile(r"\s*(?:\[.*\]|st|nd|rd|th|[*†‡®™]+|TM)?\s*")
 
 

@@ -54,6 +54,7 @@ _UNIT = re.compile(rf"[\d. ]*(?:[kcdm]?m|k?g|s|mol|L|[/·])+[{_SCRIPTS}]+|[^{_LE
 _LABEL = re.compile(
     r"[(（]\d{1,2}[)）](?=[^-+*/=×÷^])|[A-H]\.(?=\S)|\d{1,2}\.(?=[A-Za-z])|(?:[A-Za-z]{3,})?:|[.*·•)\]!]+"
 )
+_IN_ADDRESS = re.compile(r"[A-Za-z0-9/][?&]$")
 _LONGEST = 1_000
 
 
@@ -63,7 +64,7 @@ def find_formulas(text: str, replace: Callable[[str], str]) -> str:
         return text
 
     def replace_in(run: re.Match[str]) -> str:
-        if not _SIGN.search(run[0]):
+        if not _SIGN.search(run[0]) or _IN_ADDRESS.search(text, max(0, run.start() - 2), run.start()):
             return run[0]
         parts: list[str] = []
         done = 0

@@ -71,9 +71,10 @@ def assign_roles(blocks: list[Block], draft: Draft, one_problem: bool) -> None:
             role = block.role
         else:
             opening = (draft.source(block.text[:2]) + block.text[2:40])[:40]  # A marker may stand inside dollars.
-            marked = _marked_role(opening, blocks, index) if role != "solution" or "A" not in opening[:3] else ""
-            if marked:
-                role = "solution" if role == "solution" and opening.startswith("答：") else marked
+            if marked := _marked_role(opening, blocks, index):
+                # A solution goes through the options one by one, and closes with 答：.
+                goes_on = role in ("answer", "solution") and (marked == "option" or opening.startswith("答："))
+                role = role if goes_on else marked
             elif not one_problem and (block.level or number_of(opening) is not None):
                 role, waiting, numbered = "", [], not block.level or number_of(opening) is not None
             elif role == "option" and not _NEXT_OPTION.match(opening) and opening.strip():

@@ -1,0 +1,191 @@
+"""Folders, pieces, encodings, limits and the command."""
+
+import csv
+import gzip
+import json
+import pickle
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from benchmarks.format_samples import EXERCISES, pdf, samples, zipped
+from benchmarks.fuzz_loaders import fuzz
+from formulas.notation import parse_formula, read_span
+from gougu.commands.extract import extract
+from loaders import limits
+from loaders.files import Source, find_files
+from loaders.reading import Options, open_source, read_piece
+
+SAMPLES = samples(3)
+TEXT_SAMPLES = [name for name in SAMPLES if not name.endswith(("gz", "docx", "xlsx", "pdf"))]
+LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n + 1};" * 10}">' for n in range(9))
+REFUSED = [
+    ("a.doc", b"\xd0\xcf\x11\xe0", "save it as .docx"),
+    ("a.docx", b"\xd0\xcf\x11\xe0", "password"),
+    ("a.xlsx", b"PK\3\4", "damaged"),
+    ("a.pdf", pdf([""]), "OCR"),
+    ("a.pdf", b"text", "not a PDF"),
+    ("a.md", bytes(range(256)), "not text"),
+    ("a.md.gz", gzip.compress(b"text")[:-9], "gzip"),
+    ("a.json", '[{"text": "\\sqrt"}]', "backslash"),
+    ("a.ipynb", "[]", "not a notebook"),
+    ("a.xml", "<a><b></a>", "line 1"),
+    ("a.xml", "<a>" * 5000, "nested"),
+    ("a.html", "<div>" * 5000, "nested"),
+    ("a.xml", f'<!DOCTYPE a [{LAUGHS}<!ENTITY e9 "ha">]><a>&e0;</a>', "entities"),
+    ("a.tex", r"\def\a{" + "x" * 9000 + "}" + r"\a" * 2000, "macros"),
+    ("a.png", b"", "not read"),
+]
+
+
+def pieces(path, **options):
+    [source] = find_files([path])
+    return list(open_source(source, Options(**options)))
+
+
+@pytest.mark.parametrize("name", [name for name in SAMPLES if not name.endswith("pdf")])
+def test_every_format_gives_the_same_formulas(read, name):
+    loaded = read(name.upper(), SAMPLES[name])
+    assert [*map(parse_formula, loaded.formulas("markup"))] == [parse_formula(each.latex) for each in EXERCISES]
+    assert (loaded.formulas("prose"), loaded.problems) == (["F=ma"], [])
+
+
+@pytest.mark.parametrize("name", TEXT_SAMPLES)
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-16-be", "utf-8-sig"])
+def test_files_as_windows_saves_them(read, name, encoding):
+    assert read(name, SAMPLES[name].decode().replace("\n", "\r\n").encode(encoding)) == read(name, SAMPLES[name])
+
+
+def test_big5_and_a_named_encoding(read):
+    text = "直角三角形的兩股平方和等於斜邊的平方。"
+    assert read("a.txt", text.encode("big5")).texts == [text]
+    assert read("a.txt", "сила".encode("koi8-r"), encoding="koi8-r").texts == ["сила"]
+    assert "--encoding" in read("a.txt", text.encode("big5"), encoding="utf-8").problems[0].cause
+
+
+def test_chinese_after_a_long_english_start(read):
+    bank = (json.dumps({"text": "a", "note": "b" * 100_000}) + "\n") * 12 + '{"text": "勾股"}'
+    assert read("a.jsonl", bank).texts[-1] == "勾股"
+
+
+@pytest.mark.parametrize(("name", "content", "advice"), REFUSED, ids=range(len(REFUSED)))
+def test_refusals_say_what_to_do(read, name, content, advice):
+    loaded = read(name, content)
+    assert [(problem.kind, advice in problem.cause) for problem in loaded.problems] == [("file", True)]
+    assert loaded.documents == []
+
+
+def test_size_limits(read, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2 * limits.MEGABYTE)
+    monkeypatch.setattr(limits, "RECORD_CHARACTERS", 100)
+    large = b" " * 3 * limits.MEGABYTE
+    for name, content in (("a.md", large), ("a.md.gz", gzip.compress(large)), ("a.docx", zipped({"a": large}))):
+        assert "more than 2 MB" in read(name, content).problems[0].cause
+    loaded = read("a.jsonl", json.dumps({"text": "a" * 500}) + '\n{"text": "b"}')
+    assert (loaded.texts, loaded.problems[0].place) == (["b"], "line 1")
+
+
+def test_a_stream_that_unpacks_without_end_is_refused(read):
+    assert "times its size" in read("a.jsonl.gz", gzip.compress(b" " * 60_000_000)).problems[-1].cause
+
+
+def test_finding_files(write, tmp_path):
+    for name in ("力 学/b.MD", "a.tex", "~$a.docx", ".git/c.md", "p.png", "old.doc", "w.html", "w_files/ad.html"):
+        write(f"in/{name}", "text")
+    (tmp_path / "in/link.md").symlink_to(write("outside.md", "text"))
+    (tmp_path / "in/loop").symlink_to(tmp_path / "in")
+    found = list(find_files([tmp_path / "in", tmp_path / "in/a.tex", tmp_path / "gone"]))
+    assert [each.name for each in found if isinstance(each, Source)] == ["a.tex", "w.html", "力 学/b.MD"]
+    assert [each.file for each in found if not isinstance(each, Source)] == [
+        "link.md",
+        "old.doc",
+        str(tmp_path / "gone"),
+    ]
+
+
+def test_only_local_raster_pictures_are_kept(read, write, png, tmp_path):
+    outside = write("outside.png", png)
+    write("in/fake.png", "<svg/>")
+    (tmp_path / "in/link.png").symlink_to(outside)
+    names = ("../outside.png", outside, "link.png", "fake.png", "https://pictures.invalid/a.png")
+    loaded = read("in/a.md", "图" + "".join(f"![]({name})" for name in names))
+    assert (loaded.paragraphs[0].figures, [problem.kind for problem in loaded.problems]) == ((), ["figure"])
+
+
+def test_a_piece_needs_no_disk_and_knows_its_files(write, png):
+    main, part = write("a.tex", r"\input{b}\includegraphics{c.png}"), write("b.tex", "$x$")
+    [before] = pieces(main)
+    assert set(before.files) == {part, main.with_name("c.png")}
+    write("c.png", png)
+    [piece] = pieces(main)
+    assert len({before.digest, piece.digest, pieces(main, split=True)[0].digest}) == 3
+    for path in (main, *piece.files):
+        path.unlink()
+    [document] = read_piece(pickle.loads(pickle.dumps(piece)))
+    assert (document.paragraphs[0].text, document.paragraphs[0].figures[0].data) == ("$x$", png)
+
+
+def test_a_record_that_moves_keeps_its_digest(write):
+    [before] = pieces(write("a.jsonl", '{"text": "b"}'))
+    assert [piece.digest == before.digest for piece in pieces(write("a.jsonl", '{"text": "a"}\n{"text": "b"}'))] == [
+        False,
+        True,
+    ]
+
+
+def test_format_libraries_are_imported_only_when_needed(write):
+    script = (
+        "import sys, pathlib; from loaders import files, reading\n"
+        "for source in files.find_files([pathlib.Path(sys.argv[1])]): list(reading.load(source, reading.Options()))\n"
+        "assert {'lxml', 'openpyxl', 'pypdfium2', 'olefile'}.isdisjoint(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, write("a.md", "$x$")], check=True)
+
+
+def test_extract_prints_json_and_tells_a_partial_read(write):
+    path = write("a.jsonl", '{"id": "q", "title": "力", "说明": "由F=ma得$\\\\frac{a$"}\nbad')
+    result = CliRunner().invoke(extract, [str(path), "--json", "--column", "text=说明"])
+    [document] = json.loads(result.stdout)
+    found = [(f["latex"], f["parsed"], f["origin"]) for f in document["paragraphs"][0]["formulas"]]
+    assert (document["id"], document["title"]) == ("q", "力")
+    assert found == [("F=ma", True, "prose"), (r"\frac{a", False, "markup")]
+    assert (result.exit_code, "a.jsonl, line 2: skipped record" in result.stderr) == (3, True)
+
+
+@pytest.mark.parametrize(("options", "status"), [([], 0), (["--column", "x=y"], 2), (["--encoding", "hex"], 2)])
+def test_extract_status(write, options, status):
+    result = CliRunner().invoke(extract, [str(write("a.md", "$x^$")), *options])
+    assert (result.exit_code, "! x^" in result.stdout) == (status, status == 0)
+
+
+def test_damaged_files_never_crash():
+    assert [(seed, failure) for seed, _, failure in fuzz(iter(range(400)), SAMPLES) if failure] == []
+
+
+def rows(path):
+    with path.open(encoding="utf-8") as table:
+        return list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def test_reported_cases(read, shared):
+    cases = [row for row in rows(shared / "cases.tsv") if row["kind"] == "extract"]
+    assert cases
+    for case in cases:
+        suffix, _, expected = case["b"].partition(":")
+        found = read(f"a.{suffix}", case["a"].replace("\\n", "\n")).formulas()
+        assert (";;".join(found) or "none").replace(" ", "") == expected.replace(" ", "")
+
+
+def test_real_files(load_path, shared):
+    parsed = []
+    for row in rows(shared / "files.tsv"):
+        loaded = load_path(shared / "files" / row["file"])
+        assert loaded.paragraphs and not [p for p in loaded.problems if p.kind in ("file", "record")], row["file"]
+        if row["formula_count"]:
+            found = loaded.formulas("markup")
+            # Two pages also have delimited formulas, which their counts leave out.
+            assert 0 <= len(found) - int(row["formula_count"]) <= 2, row["file"]
+            parsed += (read_span(latex).parsed for latex in found)
+    assert sum(parsed) >= 0.97 * len(parsed)
