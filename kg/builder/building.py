@@ -1,16 +1,22 @@
 """From an encyclopedia to mined entries."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from pathlib import Path
 
+from kg.builder.headings import is_law
 from kg.builder.links import Links, links_of
 from kg.builder.outline import Entry, entries_of
 from kg.builder.pages import Warn, read_encyclopedia
 from kg.builder.sentences import Sentence
-from kg.builder.synonyms import Synonym, mine, translations
+from kg.builder.stating import THEN_NAMES
+from kg.builder.synonyms import Synonym, is_name, mine, translations
 from kg.entries import OntologyError
 from kg.words import as_term
+
+_NAMED_FORMULA = re.compile(THEN_NAMES + r"([^，,。．.；;：:(（\ufffc]+)")
 
 
 @dataclass
@@ -27,6 +33,7 @@ def mine_encyclopedia(path: Path, warn: Warn) -> Mined:
     mined = Mined({}, [])
     for entries in by_file.values():
         page = _Page(entries)
+        page.add_named_formulas()
         mined.synonyms += page.add_synonyms()
         mined.entries |= {entry: links_of(entry) for entry in page.entries}
     if not mined.entries:
@@ -41,35 +48,47 @@ class _Page:
         self._texts = texts
         self.entries = [entry for entry in texts if entry.names]
         self._named = {as_term(name): entry for entry in reversed(self.entries) for name in entry.names}
-        self._terms = {name for entry in self.entries for name in entry.names} | texts[0].emphasised
+        names = (name for entry in self.entries for name in entry.names)
+        self._terms = {term.casefold() for term in (*names, *texts[0].emphasised)}
 
     def add_synonyms(self) -> list[tuple[Synonym, str, Sentence]]:
         found = []
-        for entry in self._texts:
-            for sentence in entry.sentences:
-                subject = entry.names[0] if entry.names and sentence in entry.statement[:2] else ""
-                for synonym in mine(sentence.text, self._terms, subject):
-                    if self._add(synonym, entry, sentence):
-                        found.append((synonym, entry.file, sentence))
-                for synonym in translations(sentence.text, self._terms):
-                    if self._add(synonym, entry, sentence):
-                        found.append((synonym, entry.file, sentence))
+        for text in self._texts:
+            for sentence in text.sentences:
+                subject = text.names[0] if text.names and sentence in text.opening[:2] else ""
+                for synonym in chain(
+                    mine(sentence.text, self._terms, subject), translations(sentence.text, self._terms)
+                ):
+                    if self._add(synonym, text, sentence):
+                        found.append((synonym, text.file, sentence))
         return found
 
+    def add_named_formulas(self) -> None:
+        """As in 上式称为全期望公式, or "This is known as Vandermonde's identity"."""
+        for text in self._texts:
+            for one, other in zip_longest(text.sentences, text.sentences[1:], fillvalue=Sentence("", ())):
+                for _, _, after in one.places():
+                    found = _NAMED_FORMULA.match(after if after.strip("。．. ") else other.text)
+                    if found and is_law(name := found[1].strip()) and is_name(name):
+                        entry = self._entry(name, text, [one, other])
+                        if not any(one in run for run in entry.statements):
+                            entry.statements.append([one, other])
+
+    def _entry(self, name: str, host: Entry, sentences: list[Sentence]) -> Entry:
+        """A term with no heading of its own becomes an entry, stated by the sentences that introduce it."""
+        if (term := as_term(name)) not in self._named:
+            self._named[term] = Entry([name], host.section, host.file, host.emphasised, [sentences], sentences, True)
+            self.entries.append(self._named[term])
+        return self._named[term]
+
     def _add(self, synonym: Synonym, host: Entry, sentence: Sentence) -> bool:
-        """A term that has a synonym but no heading becomes an entry, stated by this one sentence."""
-        head, name = as_term(synonym.head), as_term(synonym.name)
-        if head not in self._named and name in self._named and synonym.kind == "cue":
-            head, name, synonym = name, head, synonym._replace(head=synonym.name, name=synonym.head)
-        if head not in self._named:
-            self._named[head] = Entry(
-                [synonym.head], host.section, host.file, host.emphasised, [sentence], [sentence], is_minor=True
-            )
-            self.entries.append(self._named[head])
-        entry = self._named[head]
-        if name in map(as_term, entry.names):
+        head, name, kind = synonym
+        if kind == "cue" and as_term(head) not in self._named and as_term(name) in self._named:
+            head, name = name, head
+        entry = self._entry(head, host, [sentence])
+        if entry.is_called(name):
             return False
-        entry.names.append(synonym.name)
-        self._named.setdefault(name, entry)
-        self._terms |= {synonym.head, synonym.name}
+        entry.names.append(name)
+        self._named.setdefault(as_term(name), entry)
+        self._terms |= {head.casefold(), name.casefold()}
         return True

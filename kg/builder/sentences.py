@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from kg.builder.headings import language_of
 from loaders.model import Paragraph
 
 FORMULA = "\ufffc"
@@ -13,27 +14,23 @@ _SENTENCE = re.compile(
     re.DOTALL,
 )
 _RUNS_ON = re.compile(r"[a-z，,的为是称叫就被成则那其式]")
+_STYLED = re.compile(r"^\{\\(?:display|text)style\s*(.*)\}$", re.DOTALL)
 _CITATION = re.compile(r"\[(?:\d+|\^[\w-]+)\]")
-_FULL_STOP = re.compile(r"(?<!\\right)\.\s*(?:\\tag\*?\{[^{}]*\}|\\end\{\w+\*?\})?\s*$")
-
-
-class Maths(NamedTuple):
-    latex: str
-    displayed: bool
+_FULL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.\s*(?:\\tag\*?\{[^{}]*\}|\\end\{\w+\*?\})?\s*$")
 
 
 class Sentence(NamedTuple):
     text: str
-    formulas: tuple[Maths, ...]
+    formulas: tuple[str, ...]
 
-    def places(self) -> Iterator[tuple[str, Maths, str]]:
+    def places(self) -> Iterator[tuple[str, str, str]]:
         """Each formula, with the text before and after it."""
         spots = (at for at, mark in enumerate(self.text) if mark == FORMULA)
         return ((self.text[:at], maths, self.text[at + 1 :]) for at, maths in zip(spots, self.formulas, strict=True))
 
     def written(self) -> str:
         formulas = iter(self.formulas)
-        return " ".join(re.sub(FORMULA, lambda _: f"${next(formulas).latex}$", self.text).split())
+        return " ".join(re.sub(FORMULA, lambda _: f"${next(formulas).rstrip('.')}$", self.text).split())
 
 
 def passages_of(paragraphs: Iterable[Paragraph]) -> list[list[Sentence]]:
@@ -55,13 +52,14 @@ def passages_of(paragraphs: Iterable[Paragraph]) -> list[list[Sentence]]:
 
 def _sentences_of(paragraph: Paragraph) -> list[Sentence]:
     text, done, pieces, formulas = paragraph.text.replace(FORMULA, " "), 0, [], []
+    stop = "。" if language_of(paragraph.heading + text) == "zh" else "."
     for start, end, origin in paragraph.formulas:
         width = 2 if text[max(start - 2, done) : start] == "$$" else int(text[max(start - 1, done) : start] == "$")
-        latex = text[start:end]
+        latex = _STYLED.sub(r"\1", text[start:end].strip())
         if origin == "prose" and not width and not re.search(r"[=<>≤≥≡→^_]", latex):
             continue
-        pieces += [text[done : start - width], FORMULA + "。" * bool(width == 2 and _FULL_STOP.search(latex))]
-        formulas.append(Maths(latex, width == 2))
+        pieces += [text[done : start - width], FORMULA + stop * bool(_FULL_STOP.search(latex))]
+        formulas.append(latex)
         done = end + width
     found, waiting = [], iter(formulas)
     for sentence in _SENTENCE.findall(_CITATION.sub("", "".join([*pieces, text[done:]]))):

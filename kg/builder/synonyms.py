@@ -18,8 +18,9 @@ _CUE = re.compile(
     r"|(?i:\b(?:(?:which |and )?(?:is|are) )?(?:(?:sometimes|often|commonly) )?(?:also|sometimes|often|commonly|otherwise|formerly)"
     r"(?: (?:sometimes|often|commonly|simply|widely))? (?:called|known as|referred to as|termed|named)"
     r"|\ba\.k\.a\.|\b(?:often |usually )?abbreviated(?: as| to)?)\s+"
-    r"|(?P<weak>(?<=[，,(（])\s*(?:亦?即|i\.e\.,?)\s*)"
+    r"|(?P<weak>(?:^|(?<=[，,(（)）]))\s*(?:亦?即|i\.e\.,?)\s*)"
 )
+_STANDS_FOR = re.compile(r"(?:是|即)?(.+)的[简俗旧全别]称[。．]?")
 _QUOTES = '「」“”"‘『』《》'
 _BRACKET = r"\s*[(（][^()（）]*[)）]"
 _NAME = re.compile(
@@ -51,9 +52,10 @@ class Synonym(NamedTuple):
 
 
 def mine(text: str, terms: Collection[str], subject: str = "") -> Iterator[Synonym]:
-    """The synonyms in a sentence. `terms` are known to be terms; `subject` is what the sentence is about, if known."""
-    head = ""
-    done = 0
+    """The synonyms in a sentence. `terms` are known terms, case-folded; `subject` is what the sentence is about, if known."""
+    if subject and (found := _STANDS_FOR.fullmatch(text)) and is_name(found[1]):
+        yield Synonym(subject, found[1], "cue")
+    head, done = "", 0
     for cue in _CUE.finditer(text):
         if cue.start() < done:
             continue
@@ -65,7 +67,7 @@ def mine(text: str, terms: Collection[str], subject: str = "") -> Iterator[Synon
                 yield Synonym(head, name, "cue")
 
 
-def _is_name(name: str) -> bool:
+def is_name(name: str) -> bool:
     size = len(name.split()) * 2 if language_of(name) == "en" else len(re.sub(r"[A-Za-z'’–-]+|\s", "", name)) + 1
     return len(name) > 1 and size <= 12 and not _NOT_A_NAME.search(name) and aspect_of(name) is None
 
@@ -77,7 +79,7 @@ def _names(text: str, at: int) -> tuple[list[str], int]:
         at = found.end()
         if not found["more"]:
             break
-    return list(filter(_is_name, names)), at
+    return list(filter(is_name, names)), at
 
 
 def _head(before: str, terms: Collection[str], subject: str) -> str:
@@ -91,14 +93,14 @@ def _head(before: str, terms: Collection[str], subject: str) -> str:
     if _PRONOUN.fullmatch(clause):
         return "" if earlier else subject
     is_conditional = any(re.search(r"时\s*$|如果|若|(?i:\b(?:if|when)\b)", part) for part in earlier)
-    if _is_name(clause) and not _INTRODUCER.match(clause) and not is_conditional:
-        if clause in terms or not earlier:
+    if is_name(clause) and not _INTRODUCER.match(clause) and not is_conditional:
+        if clause.casefold() in terms or not earlier:
             return clause
     if is_apart and (introducer := _INTRODUCER.match(clause)):
         introduced = _OPENER.sub("", clause[introducer.end() :]).strip()
         # 称为A的逆矩阵 introduces 逆矩阵, but only emphasis shows where the term begins.
         owned = re.split("的|一个", introduced)[-1].strip()
-        return introduced if _is_name(introduced) else owned if owned in terms and _is_name(owned) else ""
+        return introduced if is_name(introduced) else owned if owned.casefold() in terms and is_name(owned) else ""
     if is_apart and subject and re.match(rf"(?i)(?:the |an? )?{re.escape(subject)}\s*(?:是|指| is )", plain):
         return subject
     return ""
@@ -107,20 +109,24 @@ def _head(before: str, terms: Collection[str], subject: str) -> str:
 def _is_renaming(head: str, name: str, after: str, terms: Collection[str]) -> bool:
     """即 mostly explains. It renames only between two terms, or two names of one kind: 勾股定理，即毕达哥拉斯定理."""
     is_closed = not after or after[0] in "，,。．.)）"
-    return is_closed and head in terms and (name in terms or (name[-2:] == head[-2:] and len(name) <= len(head) + 4))
+    return (
+        is_closed
+        and head.casefold() in terms
+        and (name.casefold() in terms or (name[-2:] == head[-2:] and len(name) <= len(head) + 4))
+    )
 
 
 def translations(text: str, terms: Collection[str]) -> Iterator[Synonym]:
     """English in brackets after a Chinese term, and initials in brackets after an English one."""
     for gloss in _GLOSS.finditer(text):
         before = text[: gloss.start()].rstrip(_QUOTES + " ")
-        head = max((term for term in terms if before.endswith(term)), key=len, default="")
-        rest = before[: len(before) - len(head)].rstrip(_QUOTES)
+        head = max((term for term in terms if before.casefold().endswith(term)), key=len, default="")
+        rest, head = before[: len(before) - len(head)].rstrip(_QUOTES), before[len(before) - len(head) :]
         # Otherwise the brackets may translate a longer term that ends in this one.
-        if not _is_name(head) or not re.search(r"(?:^|[\s\W]|称为|称作|叫做|[称叫是为即或])$", rest):
+        if not is_name(head) or not re.search(r"(?:^|[\s\W]|称为|称作|叫做|[称叫是为即或])$", rest):
             continue
         for part in re.split(r"\s*(?:[,，;；]|\bor\b|或)\s*(?:简称)?\s*", gloss[1].strip()):
-            if (found := _ENGLISH.fullmatch(part)) and _is_name(name := found[1]) and _translates(head, name):
+            if (found := _ENGLISH.fullmatch(part)) and is_name(name := found[1]) and _translates(head, name):
                 yield Synonym(head, name, "translation")
 
 

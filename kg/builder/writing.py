@@ -75,7 +75,7 @@ def _texts(entry: Entry) -> Iterator[tuple[NamedNode, Literal]]:
     preferred = {language_of(name): name for name in reversed(entry.names)}
     for name in entry.names:
         yield SKOS.prefLabel if name in preferred.values() else SKOS.altLabel, _tagged(name)
-    opening = entry.statement[:3]
+    opening = entry.opening
     # A dictionary's entry may open with nothing but its synonyms.
     stating = [
         sentence for sentence in opening if entry.is_named_in(sentence.text) and len(sentence.text) > 20
