@@ -49,7 +49,8 @@ def _is_bar(tokens: list[Token], index: int, follows_bar: bool) -> bool:
     before, after = tokens[index - 1] if index else NOTHING, tokens[index + 1] if index + 1 < len(tokens) else NOTHING
     if follows_bar:
         return after.kind not in STARTS_OPERAND and after.value != "neg"
-    return before.kind in ("", "sign", "relation", "product", "frac") or before.value == "{"
+    is_open = before.kind in ("", "sign", "relation", "product", "frac") or before.value == "{"
+    return is_open and tokens[index - 2].kind not in ("sub", "sup")
 
 
 def _close(tokens: list[Token], openers: list[int], index: int) -> int:
@@ -91,7 +92,8 @@ def _pair_bars(tokens: list[Token], bars: list[int]) -> None:
         before = tokens[index - 1].kind if index else ""
         after = tokens[index + 1] if index + 1 < len(tokens) else bar
         follows_operand = before in ENDS_OPERAND or before == "words" or (index > 1 and tokens[index - 2].kind == "sup")
-        if opened and follows_operand and tokens[opened[-1]].value == bar.value:
+        is_dot = index > 1 and tokens[index - 1].value == "cdot" and index - 2 in opened[-1:]
+        if opened and (follows_operand or is_dot) and tokens[opened[-1]].value == bar.value:
             first = opened.pop()
             tokens[first].kind, bar.kind = "open", "close"
             tokens[first].size = index - first

@@ -8,7 +8,7 @@ from formulas.notation.tokens import ENDS_OPERAND, NOTHING, OPERATORS, STARTS_OP
 
 # The scan below is skipped for the many spans that hold none of these.
 _SUSPECT = re.compile(
-    r"\\\\|[?？*<~&⊙]|\\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|(?:big)?oplus_)|\^\{\}"
+    r"\\\\|[?？*<~&⊙\"]|\\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|(?:big)?oplus_)|\^\{\}|N\}?\^"
 )
 _LAYOUT = ("row", "cell", "gap")
 _BIG = {"union": "bigcup", "intersect": "bigcap", "oplus": "bigoplus", "otimes": "bigotimes"}
@@ -41,6 +41,18 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
             token.kind = "cell"
         elif token.value == "circle" and before.kind in ENDS_OPERAND and not after.value.isupper():
             token.kind, token.value = "tight", "odot"
+        elif kind == "quote":
+            is_prime = before.kind in ("letter", "number") and source.count('"') % 2
+            token.kind, token.value = ("prime", "''") if is_prime else ("stop", "“")
+        elif token.value == "circ" and before.value == ")" and after.kind not in STARTS_OPERAND:
+            token.kind, token.value = "postfix", "degree"
+        elif kind == "sup" and _has_lost_star(kept, after):
+            kept.append(token)
+            token = Token("product", "ast", token.end, token.end)
+        elif kind == "sup" and before.value == "{" and after.value == "}" and source.startswith("**", token.start):
+            token.kind, token.value = "const", "⁑"
+        elif token.value == "setminus" and after is NOTHING and before.kind not in ENDS_OPERAND:
+            token.kind, token.value = "const", "$"
         elif token.value in _BIG and after.kind == "sub" and before.kind not in ENDS_OPERAND:
             token.kind, token.value = "big", _BIG[token.value]
         else:
@@ -48,6 +60,12 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
         if token.kind != "skip":
             kept.append(token)
     return kept
+
+
+def _has_lost_star(kept: list[Token], after: Token) -> bool:
+    """Markdown takes the star of n∈N^* for emphasis."""
+    is_bare = after.kind in ("", "comma", "stop", "close", "words")
+    return is_bare and len(kept) > 1 and kept[-2].value == "in" and kept[-1].value in ("N", "ℕ")
 
 
 def _read_spacing(source: str, token: Token, before: Token, after: Token, environments: int) -> None:

@@ -13,8 +13,9 @@ _POWERS = {"relation": RELATION, "arrow": RELATION, "sign": SUM, "product": PROD
 _POWERS |= {"connective": IMPLIES, "colon": RATIO, "pmod": MODULUS, "stack": RELATION, "words": AND, "open": MODULUS}
 _PROPOSITIONS = frozenset({"not", "and", "or", "eq", "ne", "lt", "le", "in", "chain", "to", "implies"})
 # Operators that also stand for an object: X→*, X/∼, (f∘−), and what may follow them then.
-_PLACEHOLDERS = dict.fromkeys(("ast", "sim", "cdot", "circ", "star"), ("close", "comma", "colon", "relation", "end"))
-_PLACEHOLDERS["neg"] = ("close", "comma", "colon")
+_PLACEHOLDERS = dict.fromkeys(("ast", "sim", "cdot", "circ"), ("close", "comma", "colon", "relation", "end"))
+_PLACEHOLDERS["neg"] = ("close", "comma", "colon", "tight")
+_PLACEHOLDERS["diamond"] = _PLACEHOLDERS["star"] = (*_PLACEHOLDERS["ast"], "sign", "product")
 # Each side within a chain is held twice, so chains within chains would double the tree at every level.
 _MAX_GROWTH = 200
 
@@ -84,7 +85,8 @@ class Parser(OperandParser):
         if kind == "sign":
             self.at += 1
             return self._signed(token, self.expression(max(floor, SUM)))
-        if kind in ("relation", "connective", "arrow") and floor < RELATION and self.at == 0:
+        is_first = self.at == 0 or (self.tokens[self.at - 1].value == "(" and token.value in ("lt", "gt", "le", "ge"))
+        if is_first and floor < RELATION and (kind in ("relation", "connective", "arrow") or token.value == "mod"):
             # The left side stands in the prose or the line before.
             return leaf("const", build.BLANK, token.start, token.start)
         return self.juxtaposed()

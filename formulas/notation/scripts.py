@@ -1,7 +1,7 @@
 """What follows an operand: subscripts, powers, primes, postfix signs and the arguments of a function."""
 
 from formulas.notation import build, letters
-from formulas.notation.build import wrap
+from formulas.notation.build import BLANK, wrap
 from formulas.notation.cursor import SUFFIXES, Cursor
 from formulas.notation.letters import CAPITALS
 from formulas.notation.tokens import OPERATORS, Token
@@ -122,7 +122,8 @@ def _script(cursor: Cursor) -> Node:
         return cursor.argument(whole=True)
     first = tokens[cursor.at + 1]
     starts = first.kind in _MARKS and first.kind != "sign"
-    if not starts and (tokens[last - 1].kind not in OPERATORS or tokens[last - 2].kind in ("sub", "sup")):
+    ends = tokens[last - 1].kind in OPERATORS or (tokens[last - 1].kind, tokens[last - 2].kind) == ("postfix", "comma")
+    if not starts and (not ends or tokens[last - 2].kind in ("sub", "sup")):
         return cursor.argument()
     cursor.at += 1
     cursor.descend()

@@ -191,7 +191,7 @@ class Splitter:
         joins = (
             token.value in ("neg", "'", "a")
             if token.font == "prose"
-            else token.value == "slash" and before.kind == "number"
+            else token.value == "slash" and before.kind in ("number", "close")
         )
         return joins and self._at(index + 1).kind == "words"
 

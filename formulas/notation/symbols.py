@@ -6,7 +6,7 @@ from string import ascii_letters
 Table = dict[str, str]
 
 RELATIONS: Table = {
-    "eq": r"= == ═ := \coloneqq \defeq \triangleq \eqdef ≔ ≜ \equal",
+    "eq": r"= == ═ := =: \coloneqq \defeq \triangleq \eqdef ≔ ≜ \equal",
     "ne": r"\ne \neq != ≠ =/=",
     "lt": r"< \lt \textless &lt; &lt",
     "gt": r"> \gt \textgreater &gt; &gt",
@@ -180,7 +180,7 @@ CONSTANTS: Table = {
     "⌢": r"\frown ⌢ ⌒",
     "↑": r"\uparrow ↑",
     "↓": r"\downarrow ↓",
-    "$": r"\$ ＄ \textdollar",
+    "$": r"\$ ＄ \textdollar \textbackslash$",
     "℃": r"℃ \celsius \textcelsius",
     "ℝ": r"\mathbb{R} ℝ \R \RR \Reals \reals",
     "ℕ": r"\mathbb{N} ℕ \N \NN",
@@ -238,7 +238,7 @@ FONT_SWITCHES: Table = {"upright": r"\rm \sf \tt", "bold": r"\bf", "script": r"\
 STRUCTURE: dict[str, Table] = {
     "sup": {"^": r"^ ** \sp \textasciicircum \textsuperscript"},
     "sub": {"_": r"_ \sb \textsubscript"},
-    "prime": {"'": r"' ′ ’ \prime \textquotesingle", "''": '″ "', "'''": "‴"},
+    "prime": {"'": r"' ′ ’ \prime \textquotesingle", "''": "″", "'''": "‴"},
     "postfix": {
         "factorial": "!",
         "percent": r"\% % \textbackslash\%",
@@ -264,6 +264,7 @@ STRUCTURE: dict[str, Table] = {
     "gap": {"": r"\quad \qquad \hfill"},
     "row": {"": r"\\ \cr \newline"},
     "cell": {"": "& &amp; &amp"},
+    "quote": {"": '"'},
     "tilde": {"sim": r"~ \textasciitilde"},
     "underscore": {"": r"\_"},
     "question": {"": "?"},

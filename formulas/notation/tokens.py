@@ -21,11 +21,12 @@ _PIECE = re.compile(
     | \d{{1,3}}(?=(?:,\d{{3}}){{0,5}},0\d\d)(?:,\d{{3}}){{1,6}}(?!\d)(?:\.\d+)?
     | (?:\d\.\d{{1,12}}|1)[eE][-+]?\d{{1,3}}(?![\d^A-Za-z]) | \de\d{{1,2}}(?![\d^A-Za-z])
     | \d+(?:(?:\{{,\}}|\\,)\d{{3}}(?!\d))*(?:[.．]\d+)? | [{HAN}]+
-    | \\(?:begin\s*\{{(?:sub)?(?:array|tabular|alignat|alignedat)\*?\}}\s*(?:\[\w?\])?\s*\{{[lcr|@:\d\s]*\}}
+    | \\(?:begin\s*\{{(?:sub)?(?:array|tabular|alignat|alignedat)\*?\}}\s*(?:\[\w?\])?\s*\{{(?:[lcr|@:*\s]|\{{\w{{0,3}}\}}){{0,80}}\}}
+        | [bB]igg?[lrm]?\{{(?:[][()|/]|\\[{{}}|]|\\[lr][a-z]{{4,5}})\}}
         | (?:begin|end|qvar)\s*\{{[^{{}}]{{0,40}}\}}
         | (?:{"|".join(symbols.IGNORED_WITH_ARGUMENT.split())})\*?\s*\{{(?:[^{{}}]|\{{[^{{}}]{{0,80}}\}}){{0,80}}\}}
         | (?:[hm]skip|m?kern)\s*-?[\d.]{{1,8}}\s*[a-z]{{2}} | \\\[[\d.]{{1,8}}[a-z]{{2}}\]
-        | textbackslash(?:\\textbackslash(?:\{{\}})? | \\% | \{{\}}\  | \}} | \{{(?!\}}))
+        | textbackslash(?:\$ | \\textbackslash(?:\{{\}})? | \\% | \{{\}}\  | \}} | \{{(?!\}}))
         | (?:cdot\s*\\){{2,9}}cdot(?![a-z]) | operatorname\* | [A-Za-z]+ | _(?:\\_)* )
     | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dn)]!=) | /\s/ | &(?:amp;)?\#?[A-Za-z0-9]{{2,8}};
     | &(?:amp|lt|gt)
@@ -306,15 +307,17 @@ def _classify_command(text: str) -> tuple[str, str]:
         return "const", "…"
     if text.startswith(("\\\\", "\\textbackslash\\t")):
         return "row", ""
+    if text.startswith(("\\big", "\\Big")) and text.endswith("}"):
+        return SPELLINGS.get(text[text.index("{") + 1 : -1], ("unknown", text))
     if text.startswith("\\_"):
         return "const", "□"
     if text[1:].isalpha() and text.isascii():
         if len(text) == 2:
             return "letter", text[1]
         return ("unknown", text) if text in (r"\begin", r"\end") else ("name", text[1:])
-    if text[1:].isspace() or len(text) > 2:
+    if not text[1:].strip() or len(text) > 2:
         return "skip", ""
-    return ("skip", "") if text[1:] and text[1] in "'`^\"~=." else ("unknown", text)
+    return ("skip", "") if text[1] in "'`^\"~=." else ("unknown", text)
 
 
 @lru_cache(maxsize=4096)
