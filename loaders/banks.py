@@ -106,7 +106,8 @@ def read_record(record: Record, options: Options, draft: Draft) -> str:
         if values:
             # A lone question column may hold the solution too, so its roles are left to the markers.
             role = role if field not in ("text", "question") else "stem" if answered else ""
-            add_markdown(("\n" if field == "options" else "\n\n").join(values), draft, role=role)
+            text = ("\n" if field == "options" else "\n\n").join(values)
+            add_markdown(text.replace("\r\n", "\n").replace("\r", "\n"), draft, role=role)
         if field == "question":
             for _, name in cells.get("figure", ()):
                 draft.add(draft.picture(name), role="stem" if answered else "")

@@ -4,11 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from loaders.draft import Block, Draft
-from loaders.roles import number_of
+from loaders.roles import SECTION, number_of
 
-_SECTION = re.compile(
-    r"\s*(?:[一二三四五六七八九十]+\s*[、.．]|第\s*[一二三四ⅠⅡIV]+\s*(?:卷|部分)|(?i:part|section) [A-Z\d]+\b)"
-)
 _ANSWER_KEY = re.compile(
     r".{0,40}(?:参考答案|答案[与及和](?:试题)?解析|评分标准).{0,12}|(?i:answers?(?: key)?|solutions|答案)"
 )
@@ -55,7 +52,7 @@ def split_paper(blocks: list[Block], draft: Draft) -> tuple[list[Block], list[Ex
             label = f"{number}-{times[number]}" if times[number] > 1 else str(number)
             exercises.append(Exercise(number, label, heading))
             target, fresh = exercises[-1].blocks, False
-        elif _SECTION.match(words) or (block.level and not _is_marker(words)):
+        elif SECTION.match(words) or (block.level and not _is_marker(words)):
             target, heading, fresh, in_instructions = rest, draft.plain(block.text)[:80], True, False
         if not exercises and _INSTRUCTIONS.match(words):
             in_instructions = fresh = True
@@ -85,7 +82,7 @@ def _attach_answers(key: list[Block], exercises: list[Exercise], rest: list[Bloc
             found = next((index for index in ahead if exercises[index].number == number), None)
             if found is not None:
                 target, position = exercises[found].blocks, found + 1
-            elif _SECTION.match(words):
+            elif SECTION.match(words):
                 target = rest
             is_short = found is not None and len(words) < 20 and "解" not in words
             target.append(Block(text, whole.line, whole.page, "answer" if is_short else "solution"))

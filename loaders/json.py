@@ -1,7 +1,8 @@
 """A question bank as one JSON value: a list of records, an object that holds such lists, or a single record."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from string import ascii_uppercase
 from typing import IO, Any
 
@@ -13,6 +14,12 @@ from loaders.piece import Options, Record, Rejected
 
 # Numbers stay as they were written, so that the id 1.10 is not 1.1. Raw line breaks in strings are harmless.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+# In JSON typed by hand, \frac and \times are valid escapes that mean a form feed and a tab.
+_SWALLOWED_BACKSLASH = re.compile(
+    r"\f(?=rac|orall)|\x08(?=[a-z]{2})|\t(?=imes|heta|ext[{a-z]|riangle|herefore|an\b)|\r(?=ho\b|ho_|ight)"
+)
+_ESCAPES = {"\f": r"\f", "\b": r"\b", "\t": r"\t", "\r": r"\r"}
 
 
 def parse(text: str) -> Any:
@@ -29,14 +36,11 @@ def parse(text: str) -> Any:
 def records(stream: IO[bytes], options: Options) -> Iterator[Record | Rejected]:
     text = decode(limits.read_limited(stream), options.encoding)
     try:
-        value = parse(text)
+        value = parse(_FENCE.sub("", text).rstrip() or "[]")
     except Unreadable as error:
         if "Extra data" not in str(error):
             raise
-        # Many tools write JSON Lines under the name .json.
-        from loaders.json_lines import records_of_lines
-
-        yield from records_of_lines(text.split("\n"), options)
+        yield from records_of_lines(text.split("\n"), options)  # Many tools write JSON Lines under the name .json.
         return
     items = list(_items(value, options, 0))
     if value and not any(isinstance(item, dict) and has_text(tuple(item), options) for item in items):
@@ -47,6 +51,17 @@ def records(stream: IO[bytes], options: Options) -> Iterator[Record | Rejected]:
             yield Record(cells_of(item, options), 0, f"record {number}")
         except Unreadable as error:
             yield Rejected(f"record {number}", str(error))
+
+
+def records_of_lines(lines: Iterable[str], options: Options) -> Iterator[Record | Rejected]:
+    for number, line in enumerate(lines, 1):
+        try:
+            limits.check_record(len(line))
+            # Files that were joined keep their byte order marks, and lines cut from a list their commas.
+            if (text := line.strip("\ufeff\x1a\0, \t\n\u3000\xa0")) and not _FENCE.match(text):
+                yield Record(cells_of(parse(text), options), number, f"line {number}")
+        except Unreadable as error:
+            yield Rejected(f"line {number}", str(error))
 
 
 def _items(value: Any, options: Options, depth: int) -> Iterator[Any]:
@@ -82,7 +97,7 @@ def cells_of(item: Any, options: Options) -> tuple[tuple[str, str], ...]:
     cells: list[tuple[str, str]] = []
     for field, (column, value) in zip(fields_of(tuple(item), options), item.items(), strict=True):
         if isinstance(value, str):
-            cells.append((column, value))
+            cells.append((column, _SWALLOWED_BACKSLASH.sub(lambda control: _ESCAPES[control[0]], value)))
         elif field == "options" and isinstance(value, list | dict):
             pairs = value.items() if isinstance(value, dict) else zip(ascii_uppercase * len(value), value, strict=False)
             cells.append((column, "\n".join(lettered(letter, _option(option)) for letter, option in pairs)))

@@ -5,6 +5,7 @@ in another process or on another machine. Neither raises on bad input: they yiel
 """
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,6 +27,8 @@ from loaders.piece import Options, Piece, Record, Rejected
 from loaders.roles import assign_roles, cut
 
 __all__ = ["Options", "Piece", "load", "open_source", "read_piece"]
+
+_CONTROLS = re.compile("[\0-\x08\x0e-\x1a]")
 
 
 class _Unpacked(gzip.GzipFile):
@@ -68,6 +71,7 @@ def open_source(source: Source, options: Options) -> Iterator[Piece | Problem]:
 
 
 def _open_bank(form: Format, stream: IO[bytes], source: Source, options: Options) -> Iterator[Piece | Problem]:
+    record = None
     for record in form.load().records(stream, options):
         if isinstance(record, Rejected):
             yield Problem(record.kind, source.name, record.place, record.cause)
@@ -77,13 +81,15 @@ def _open_bank(form: Format, stream: IO[bytes], source: Source, options: Options
             yield Piece(source.name, record, options, images=images, files=tuple(neighbours.tried))
         else:
             yield Piece(source.name, record, options)
+    if record is None:
+        yield Problem("note", source.name, "", "it holds no records")
 
 
 def _open_document(form: Format, data: bytes, source: Source, options: Options) -> Piece:
     if form.holds == "bytes":
         return Piece(source.name, data, options)
     text = decode(data, options.encoding)
-    if "\0" in text[:4096].rstrip("\0"):
+    if len(_CONTROLS.findall(text[:4096].rstrip("\0"))) > 10:
         raise Unreadable("it is not text; give it the right extension, or name its encoding with --encoding")
     neighbours = Neighbours(source)
     if gather := getattr(form.load(), "gather", None):

@@ -25,13 +25,17 @@ _NUMBER = re.compile(
     rf"{_INDENT}(?:第 ?(\d{{1,3}}) ?题|【?(?:例题?|题目?|习题|练习) ?(\d{{1,3}})(?![\d.]\d)"
     r"|(?i:problem|question|exercise|q) ?(\d{1,3})\b|(\d{1,3}) ?(?:[．、.](?!\d)|、|[.．](?=(?:19|20)\d\d ?年)))"
 )
+SECTION = re.compile(
+    rf"{_INDENT}(?:[一二三四五六七八九十]{{1,3}} ?[、.．]|第 ?[一二三四ⅠⅡIV]{{1,3}} ?(?:卷|部分)"
+    r"|(?:Part|Section|PART|SECTION) [A-Z\d]{1,3}\b)"
+)
 # Each cut ends where the next block begins. Most markers count only at the start of a line.
 _CUT = re.compile(
     rf"\n(?={re.sub('[?]P<[a-z]+>', '?:', _MARKER.pattern)})|[^\n](?=【(?:{_ANSWER}|{_SOLUTION})】)"
     rf"|[ \u3000。．）)](?=(?:{_ANSWER}|解析)[:：])",
     re.MULTILINE,
 )
-_CUT_AT_NUMBERS = re.compile(rf"{_CUT.pattern}|\n(?={_NUMBER.pattern})", re.MULTILINE)
+_CUT_AT_NUMBERS = re.compile(rf"{_CUT.pattern}|\n(?={_NUMBER.pattern}|{SECTION.pattern}|参考答案)", re.MULTILINE)
 _MAY_CUT = re.compile("[\n【答析]")
 
 
@@ -75,8 +79,8 @@ def assign_roles(blocks: list[Block], draft: Draft, one_problem: bool) -> None:
                 # A solution goes through the options one by one, and closes with 答：.
                 goes_on = role in ("answer", "solution") and (marked == "option" or opening.startswith("答："))
                 role = role if goes_on else marked
-            elif not one_problem and (block.level or number_of(opening) is not None):
-                role, waiting, numbered = "", [], not block.level or number_of(opening) is not None
+            elif not one_problem and (block.level or SECTION.match(opening) or number_of(opening) is not None):
+                role, waiting, numbered = "", [], number_of(opening) is not None
             elif role == "option" and not _NEXT_OPTION.match(opening) and opening.strip():
                 inferred = one_problem and not block.role and not _SUBQUESTION.match(opening)
                 role = "solution" if inferred else "stem" if one_problem else ""

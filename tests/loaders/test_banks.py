@@ -88,14 +88,21 @@ def test_ids_are_as_given_or_stable(read):
     [
         ("a.jsonl", '{"text":"a"}\n{"text":\n[1]\n{"text":""}\n' + "[" * 9999 + '\n{"text":"b"}', [2, 3, 4, 5]),
         ("a.json", '{"text":"a"}\n{"text":"b"}', []),
+        ("a.jsonl", '[\n {"text":"a"},\n {"text":"b"}\n]', []),
+        ("a.json", '```json\n{"x": {"text":"a"}, "y": {"text":"b"}}\n```', []),
         ("a.csv", "id,text\n1,a\n2,x,y\n3,\n4,b", [3, 4]),
     ],
-    ids=["jsonl", "json", "csv"],
+    ids=["jsonl", "lines in json", "list in jsonl", "keyed", "csv"],
 )
 def test_a_bad_record_costs_no_other(read, name, content, places):
     loaded = read(name, content)
     assert loaded.texts == ["a", "b"]
     assert [(problem.kind, problem.place) for problem in loaded.problems] == [("record", f"line {n}") for n in places]
+
+
+def test_json_escapes_that_were_meant_as_latex(read):
+    loaded = read("a.jsonl", r'{"text": "$\frac{1}{2}\times\rho$\r\n\r\nnext"}')
+    assert loaded.texts == [r"$\frac{1}{2}\times\rho$", "next"]
 
 
 def test_an_open_quotation_mark_swallows_no_row(read):
@@ -111,7 +118,10 @@ def test_excel_superscripts_pictures_and_sheets(read, png):
     runs = '<r><t>S=a</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r>'
     # Excel keeps text in a table of shared strings.
     parts[sheet] = re.sub(rb'<c r="A2".*?</c>', b'<c r="A2" t="s"><v>0</v></c>', parts[sheet])
+    strings = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    declared = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{strings}"/></Types>'
     added = {
+        "[Content_Types].xml": parts["[Content_Types].xml"].decode().replace("</Types>", declared),
         "xl/sharedStrings.xml": f'<sst xmlns="{namespace}spreadsheetml/2006/main"><si>{runs}</si></sst>',
         "xl/worksheets/_rels/sheet1.xml.rels": link.format(namespace, "drawing", "../d.xml"),
         "xl/d.xml": '<wsDr><anchor><from><row>1</row></from><blip embed="r"/></anchor></wsDr>',

@@ -109,8 +109,9 @@ def test_entities_read_no_file(read, write):
 
 
 def test_latex_prose(read):
-    source = "\\title{力}\n\\begin{document}\n\\section{甲}\\label{s}\n% note\n勾股\n定理\\textbf{很}美 50\\%\\cite{x}.\n\nEnd"
-    loaded = read("a.tex", source)
+    source = "\\title{力}\n\\begin{document}\n\\section{甲}\\label{s}\n% note\n"
+    source += "勾股\n定理\\textbf{很}美 50\\%\\cite{x}."
+    loaded = read("a.tex", source + "\n\nEnd")
     assert [(p.text, p.line) for p in loaded.paragraphs] == [("力", 1), ("甲", 3), ("勾股定理很美 50%.", 5), ("End", 8)]
 
 
