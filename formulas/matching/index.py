@@ -16,18 +16,19 @@ from formulas.matching.nodes import annotate, frozen
 from formulas.matching.packing import NODE, Packed
 from formulas.matching.pairs import match, similarity
 from formulas.matching.pattern import Pattern
-from formulas.matching.scoring import DEFAULT, Scoring, prepare
+from formulas.matching.query import weigh
+from formulas.matching.scoring import DEFAULT, Scoring
 from formulas.matching.sfe import Level
 from formulas.tree import branch, leaf
 
 __all__ = ["FORMAT", "FormulaIndex", "Hits", "Pattern", "warm_up", "write_index"]
 
 # Changes whenever an index written before would be misread.
-FORMAT = 1
+FORMAT = 3
 
 _FILE = "formulas.bin"
 # The file holds the format, the length of each array, and the arrays: nodes, starts, signatures and postings.
-_TYPES: tuple[Any, ...] = (NODE, np.int64, np.int64, np.int32, np.int64, np.uint32, np.int16)
+_TYPES: tuple[Any, ...] = (NODE, np.int64, np.uint32, np.int32, np.int64, np.uint32, np.int16)
 _ALIGNMENT = 64
 _NO_OWNERS = np.empty(0, np.int32)
 
@@ -94,7 +95,7 @@ class FormulaIndex:
     def matches(self, pattern: Pattern, weakest: Level) -> Hits:
         """The formulas that the pattern matches, whole or in part, at `weakest` or a stronger level."""
         candidates = signatures.candidates(self._bitmaps, len(self._nodes), pattern, int(weakest))
-        hits = find_matches(pattern, self._nodes, self._starts, candidates, len(self._nodes), _NO_OWNERS)
+        hits = find_matches(pattern, self._nodes, self._starts, candidates, _NO_OWNERS)
         return Hits(*(hits[field].copy() for field in Hits._fields))
 
     def top(
@@ -106,7 +107,7 @@ class FormulaIndex:
         scoring: Scoring = DEFAULT,
     ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """The k most similar formulas and all that tie with the last, best first. None scores 0 or below `floor`."""
-        return nearest(prepare(pattern, scoring), self._postings, self._nodes, self._starts, int(k), live, float(floor))
+        return nearest(weigh(pattern, scoring), self._postings, self._nodes, self._starts, int(k), live, float(floor))
 
 
 def warm_up() -> None:

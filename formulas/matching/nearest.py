@@ -10,14 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching import grams, subtrees
-from formulas.matching.nodes import frozen, kernel
+from formulas.matching.crossing import mark_and_cross
+from formulas.matching.grams import Integers
+from formulas.matching.nodes import frozen, kernel, prefetch
 from formulas.matching.packing import Nodes
-from formulas.matching.scoring import Floats, Query, exact_score, upper_bound
-from formulas.matching.subtrees import Workspace
+from formulas.matching.query import Query
+from formulas.matching.scoring import Floats, Totals, most_symbols, score, widest
+from formulas.matching.subtrees import Workspace, common_width
 
 # Bounds are sorted only as far as into this many bands.
 _BANDS = 1024
-_ROUNDING = 1e-9
+# Scores are rounded, so that the same formula gets exactly 1. Bounds leave room for that.
+_DIGITS = 9
+_ROOM = 1e-8
 
 Numbers = NDArray[np.int32]
 
@@ -26,12 +31,12 @@ class Postings(NamedTuple):
     """The formulas that have `keys[i]` are `formulas[offsets[i]:offsets[i + 1]]`."""
 
     keys: NDArray[np.int32]
-    offsets: NDArray[np.int64]
+    offsets: Integers
     formulas: NDArray[np.uint32]
     leaves: NDArray[np.int16]  # how many each formula has
 
 
-def invert(nodes: Nodes, starts: NDArray[np.int64]) -> Postings:
+def invert(nodes: Nodes, starts: Integers) -> Postings:
     entries, leaves = grams.postings(nodes, starts)
     keys = (entries >> 32).astype(np.int32)
     is_edge = np.ones(len(keys) + 1, np.bool_)
@@ -44,102 +49,111 @@ def nearest(
     query: Query,
     postings: Postings,
     nodes: Nodes,
-    starts: NDArray[np.int64],
+    starts: Integers,
     k: int,
     live: NDArray[np.bool_] | None,
     floor: float,
 ) -> tuple[Numbers, Floats]:
     count = len(postings.leaves)
     overlaps = np.zeros(count, np.int64)
-    _add_overlaps(
-        query.keys, query.gains, postings.keys.searchsorted(query.keys.astype(np.int32)), *postings[:3], overlaps
-    )
-    live = np.ones(count, np.bool_) if live is None else np.array(live, np.bool_)
-    heads, links = np.full(_BANDS + 1, -1, np.int32), np.empty(count, np.int32)
-    _band(query.constants, query.lengths, overlaps, postings.leaves, live, heads, links)
-    numbers, scores = np.empty(count, np.int32), np.empty(count, np.float64)
+    places = postings.keys.searchsorted(query.bag["key"].astype(np.int32))
+    _add_overlaps(query.bag, places, postings.keys, postings.offsets, postings.formulas, overlaps)
+    links, numbers, scores = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float64)
+    _band(query.totals, query.lengths, overlaps, postings.leaves, scores, links)
+    if live is not None:
+        links *= live
+    heads, counts = np.zeros((2, _BANDS + 1), np.int32)
+    formulas = (nodes, starts, postings.leaves, overlaps)
     found = _compare(
-        *query[2:], *subtrees.scratch(query.parts), nodes, starts, postings.leaves, overlaps, heads, links,
-        k, floor, np.zeros(_BANDS + 1, np.int32), numbers, scores,
-    )  # fmt: skip
-    order = np.argsort(-scores[:found], kind="stable")
-    if 0 < k < found:
-        order = order[scores[order] >= scores[order[k - 1]]]
+        *query[1:], *subtrees.scratch(query.parts), *formulas, heads, links, counts, k, floor, numbers, scores
+    )
+    numbers, scores = numbers[:found], scores[:found].round(_DIGITS)
+    order = np.argsort(-scores, kind="stable")
+    least = max(floor, scores[order[k - 1]]) if 0 < k < found else floor
+    order = order[scores[order] >= least]
     return numbers[order], scores[order]
 
 
 @kernel
 def _add_overlaps(
-    wanted: NDArray[np.int64],
-    gains: NDArray[np.int64],
-    places: NDArray[np.int64],
+    bag: Nodes,
+    places: Integers,
     keys: NDArray[np.int32],
-    offsets: NDArray[np.int64],
+    offsets: Integers,
     formulas: NDArray[np.uint32],
-    overlaps: NDArray[np.int64],
+    overlaps: Integers,
 ) -> None:
-    for index in range(len(wanted)):
-        place, gain = places[index], gains[index]
-        if place < len(keys) and keys[place] == wanted[index]:
-            for formula in formulas[offsets[place] : offsets[place + 1]]:
-                overlaps[formula] += gain
+    for index in range(len(bag)):
+        place, gain = places[index], bag[index].gain
+        if place < len(keys) and keys[place] == bag[index].key:
+            listed = formulas[offsets[place] : offsets[place + 1]]
+            for entry in range(len(listed)):
+                overlaps[listed[entry]] += gain
 
 
 @kernel
 def _band(
-    constants: Nodes,
-    lengths: Floats,
-    overlaps: NDArray[np.int64],
-    leaves: NDArray[np.int16],
-    live: NDArray[np.bool_],
-    heads: Numbers,
-    links: Numbers,
+    totals: Totals, lengths: Floats, overlaps: Integers, leaves: NDArray[np.int16], factors: Floats, bands: Numbers
 ) -> None:
-    """Chain the live formulas into one list for each band of their bounds."""
+    """Band b holds the bounds up to b / _BANDS, so band 0 has the formulas that score nothing."""
+    # With this look-up apart, the main loop is compiled to vector instructions.
     for formula in range(len(overlaps)):
-        bound = upper_bound(constants[0], overlaps[formula]) * lengths[leaves[formula]]
-        if bound > 0 and live[formula]:
-            band = min(int((bound + _ROUNDING) * _BANDS), _BANDS)
-            links[formula] = heads[band]
-            heads[band] = formula
+        factors[formula] = lengths[np.uint16(leaves[formula])]
+    for formula in range(len(overlaps)):
+        overlap = overlaps[formula]
+        bound = score(totals, overlap, widest(totals, overlap), most_symbols(totals, overlap))
+        bands[formula] = np.ceil(min(bound * factors[formula] * (1 + _ROOM), 1.0) * _BANDS)
 
 
 @kernel
 def _compare(
-    constants: Nodes,
+    totals: Totals,
     betas: Floats,
     lengths: Floats,
     parts: Nodes,
     part_leaves: Numbers,
     widths: Numbers,
-    taken: Numbers,
     pairings: Nodes,
+    seen: Nodes,
+    buckets: Numbers,
     nodes: Nodes,
-    starts: NDArray[np.int64],
+    starts: Integers,
     leaves: NDArray[np.int16],
-    overlaps: NDArray[np.int64],
+    overlaps: Integers,
     heads: Numbers,
     links: Numbers,
+    counts: Numbers,
     k: int,
     floor: float,
-    counts: Numbers,
     numbers: Numbers,
     scores: Floats,
 ) -> int:
-    space = Workspace(parts, part_leaves, widths, taken, pairings)
-    found = settled = 0
-    for band in range(_BANDS, -1, -1):
-        if settled >= k or (band + 1) / _BANDS <= floor:
-            break
-        formula = heads[band]
-        while formula >= 0:
-            start = starts[formula]
-            tree = nodes[start : start + grams.read_length(nodes, start)]
-            score = exact_score(constants[0], betas, space, tree, overlaps[formula]) * lengths[leaves[formula]]
-            if score > 0 and score >= floor:
-                numbers[found], scores[found] = formula, score
-                found += 1
-                counts[min(int(score * _BANDS), band)] += 1
-            formula = links[formula]
-        settled += counts[band]
+    """Score formulas band by band. `links` comes with the bands, and is made into a list for each of them."""
+    for formula in range(len(links)):
+        band = np.uint32(links[formula])
+        links[formula], heads[band] = heads[band], formula + 1
+    space = Workspace(parts, part_leaves, widths, pairings, seen, buckets)
+    # Fewer than k scores, `above` of them, lie in bands over `last`, which is the lowest band that can still matter.
+    found = above = 0
+    last = max(int(min(floor - _ROOM, 1.0) * _BANDS) + 1, 1)
+    for band in range(_BANDS, 0, -1):
+        formula = heads[band] - 1
+        while formula >= 0 and band >= last and k > 0:
+            prefetch(nodes, starts[max(links[formula] - 1, 0)])
+            tree = nodes[starts[formula] : starts[formula] + grams.read_length(nodes, starts[formula])]
+            overlap, length = overlaps[formula], lengths[leaves[formula]]
+            width, least = common_width(space, tree, betas), (last - 1) / _BANDS - _ROOM
+            if score(totals, overlap, width, most_symbols(totals, overlap)) * length >= least:
+                symbols = mark_and_cross(space, tree, totals.renamed) if width else 0.0
+                exact = score(totals, overlap, width, symbols) * length
+                if exact >= least and exact > 0:
+                    numbers[found], scores[found] = formula, exact
+                    found += 1
+                    reached = min(int(exact * _BANDS) + 1, _BANDS)
+                    counts[reached] += 1
+                    above += reached > last
+                    while above >= k:
+                        last += 1
+                        above -= counts[last]
+            formula = links[formula] - 1
     return found

@@ -1,26 +1,33 @@
 """What all kernels share: how they are compiled, their hashes, and the subtree fields of packed nodes."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from formulas.matching.packing import IS_SYMBOL, IS_UNORDERED, NODE, Nodes, code, records
+from formulas.matching.packing import IS_SYMBOL, IS_UNORDERED, MAY_REPEAT, NODE, Nodes, code, records
 from formulas.tree import Node
 
-VAR, NUM, NEG, MUL, ABS, SEG, TOKENS = map(code, ("var", "num", "neg", "mul", "abs", "seg", "tokens"))
+VAR, NUM, NEG, MUL, ABS, SEG, WILD, TOKENS = map(code, ("var", "num", "neg", "mul", "abs", "seg", "wild", "tokens"))
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 # Kernels allocate nothing, so they can do without numba's reference counts, which cost more than the matching itself.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
+    # numba's cache notices a change to a kernel's own file, but not to the helpers that it takes from other files.
+    function.__qualname__ += f"_{_SOURCES:08x}"
     return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
 
 
@@ -29,11 +36,29 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch_line(_: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        for_reading_data = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        operands = [builder.inttoptr(arguments[0], cgutils.voidptr_t), *for_reading_data]
+        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [operand.type for operand in operands])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind), operands)
+
+    return numba.void(numba.uintp), emit
+
+
+@helper
+def prefetch(nodes: Nodes, at: int) -> None:
+    """Start to load the 16 nodes from `at` on. Waiting for memory was over half of the time of a match."""
+    for offset in range(0, 16 * nodes.itemsize, 64):
+        _prefetch_line(nodes.ctypes.data + np.uint64(at * nodes.itemsize + offset))
+
+
 @helper
 def mix(seed: int, value: int) -> int:
-    """A 32-bit hash of two numbers."""
-    mixed = (seed * 0x2545F4914F6CDD1D + value) * 0x5851F42D4C957F2D
-    return ((mixed ^ (mixed >> 29)) * 0x14057B7EF767814F) >> 32
+    """A 32-bit hash of two numbers. Its arithmetic is unsigned, since numba leaves signed overflow undefined."""
+    mixed = (np.uint64(seed) * np.uint64(0x2545F4914F6CDD1D) + np.uint64(value)) * np.uint64(0x5851F42D4C957F2D)
+    return int(np.int64((mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x14057B7EF767814F))) >> 32
 
 
 @helper
@@ -42,12 +67,34 @@ def place(parent: Any, position: int) -> int:
     return 0 if parent.flags & IS_UNORDERED else position + 1
 
 
-@kernel
-def annotate(nodes: Nodes) -> None:
-    """Fill in the fields that depend on a whole subtree.
+@helper
+def leaf_kind(label: int, flags: int) -> int:
+    """The label, with any symbol taken for a variable."""
+    return VAR if flags & IS_SYMBOL else label
 
-    A hash is made from the sum of the children's, so that of any part of a sum or product is easy to find.
-    """
+
+def annotate(nodes: Nodes) -> None:
+    """Fill in the fields that depend on more than the node itself."""
+    _annotate(nodes, np.zeros(1024, np.int32))
+
+
+@kernel
+def _annotate(nodes: Nodes, seen_before: NDArray[np.int32]) -> None:
+    _describe_subtrees(nodes)
+    root = 0
+    for at in range(len(nodes)):
+        if at == root + nodes[root].size:
+            root = at
+        slot = nodes[at].exact & (len(seen_before) - 1)
+        if seen_before[slot] > root:
+            nodes[seen_before[slot] - 1].flags |= MAY_REPEAT
+            nodes[at].flags |= MAY_REPEAT
+        seen_before[slot] = at + 1
+
+
+@helper
+def _describe_subtrees(nodes: Nodes) -> None:
+    """A hash is made from the sum of the children's, so that of any part of a sum or product is easy to find."""
     for at in range(len(nodes) - 1, -1, -1):
         node = nodes[at]
         child = at + 1

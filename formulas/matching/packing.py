@@ -35,10 +35,12 @@ _RECORD = struct.Struct("=qiiiiiHH")
 
 IS_UNORDERED = 1
 IS_SYMBOL = 2
+MAY_REPEAT = 4  # set on every subtree that its tree has twice, and on a few others
 
 _ALPHABET = {letter: bit for bit, letter in enumerate("abcdefghijklmnopqrstuvwxyzαβγδεζηθικλμνξοπρστυφχψω")}
 _SEGMENT_BIT = len(_ALPHABET)
-_OTHER_BITS = range(_SEGMENT_BIT + 1, 63)
+_OTHER_BITS = range(_SEGMENT_BIT + 1, 62)
+HOLDS_WILDCARD = 1 << 62
 
 
 class Packed(NamedTuple):
@@ -81,7 +83,7 @@ def pack(trees: Sequence[Node]) -> Packed:
 @lru_cache(maxsize=1 << 14)
 def _record(op: str, name: str, arity: int, symbol: bool) -> bytes:
     head = f"{op}:{name}" if name else op
-    label = code(op if op in ("var", "num") else head)
+    label = code(op if op in ("var", "num", "wild") else head)
     flags = IS_UNORDERED * (op in UNORDERED) | IS_SYMBOL * symbol
     written = code(name.lstrip("\\") or op)
     return _RECORD.pack(_letter(op, name), label, written, code(head), 0, 1, arity, flags)
@@ -91,4 +93,4 @@ def _letter(op: str, name: str) -> int:
     """All segments count as one letter: the names of points say little, but a segment is like a segment."""
     if op == "var":
         return 1 << _ALPHABET.get(name.lower(), _OTHER_BITS[code(name) % len(_OTHER_BITS)])
-    return 1 << _SEGMENT_BIT if op == "seg" else 0
+    return {"seg": 1 << _SEGMENT_BIT, "wild": HOLDS_WILDCARD}.get(op, 0)

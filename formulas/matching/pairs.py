@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching.levels import CANDIDATE, EXACT, FREE, INSTANCE, find_matches
+from formulas.matching.choices import EXACT, FREE, INSTANCE
+from formulas.matching.levels import CANDIDATE, find_matches
 from formulas.matching.nearest import invert, nearest
 from formulas.matching.nodes import annotated, frozen
 from formulas.matching.packing import Nodes, flatten
-from formulas.matching.pattern import PARTIAL, VARIABLE, Pattern
-from formulas.matching.scoring import DEFAULT, Scoring, prepare
+from formulas.matching.pattern import GROUPS, PARTIAL, VARIABLE, WILDCARD, Pattern
+from formulas.matching.query import weigh
+from formulas.matching.scoring import DEFAULT, Scoring
 from formulas.matching.sfe import Level, symbol_name
-from formulas.tree import Node
+from formulas.tree import Node, branch
 
 Span = tuple[int, int]
 
@@ -39,7 +42,7 @@ def match(pattern: Node, tree: Node, weakest: Level = Level.STRUCTURE) -> Match 
     candidates["node"] = np.arange(len(nodes))
     candidates["weakest"], candidates["strongest"] = max(weakest, INSTANCE), EXACT
     owners = np.empty(len(nodes), np.int32)
-    hits = find_matches(prepared, nodes, _starts(nodes), candidates, len(nodes), owners)
+    hits = find_matches(prepared, nodes, _starts(nodes), candidates, owners)
     if not len(hits):
         return None
     taken: dict[int, list[Node]] = {}
@@ -47,6 +50,7 @@ def match(pattern: Node, tree: Node, weakest: Level = Level.STRUCTURE) -> Match 
         if step != FREE:
             taken.setdefault(step, []).append(node)
     _, letters, level, contained = hits[0].item()
+    _share_out(prepared, taken, level, contained)
     return Match(Level(level), contained, letters, _bindings(prepared, taken), _spans(prepared, taken))
 
 
@@ -54,12 +58,36 @@ def similarity(query: Node, tree: Node, scoring: Scoring = DEFAULT) -> float:
     """From 0, for nothing in common, to 1 for the same formula."""
     nodes = annotated(flatten(tree))
     starts = _starts(nodes)
-    _, scores = nearest(prepare(_pattern(query), scoring), invert(nodes, starts), nodes, starts, 1, None, 0.0)
+    _, scores = nearest(weigh(_pattern(query), scoring), invert(nodes, starts), nodes, starts, 1, None, 0.0)
     return float(scores.sum())
 
 
 def _starts(nodes: Nodes) -> NDArray[np.int64]:
     return frozen(np.array([0, len(nodes)], np.int64))
+
+
+def _share_out(pattern: Pattern, taken: dict[int, list[Node]], level: int, contained: bool) -> None:
+    """Give the operands that the search left open, and any minus sign, to the steps that can take anything."""
+    steps = pattern.steps
+    is_lone = (steps["flags"] & GROUPS != 0) & (steps["count"] == 1)
+    is_lone &= steps["role"] >= (VARIABLE if level == INSTANCE else WILDCARD)
+    for parent in set(steps["parent"][is_lone].tolist()):
+        siblings = steps["parent"] == parent
+        takers = sorted(np.flatnonzero(siblings & is_lone).tolist(), key=taken.__contains__)
+        (image,) = taken[parent]
+        left = list(image.children[0].children if image.op == "neg" else image.children)
+        for step in np.flatnonzero(siblings).tolist():
+            for node in taken.get(step, ()):
+                del left[[id(operand) for operand in left].index(id(node))]
+        for step in takers:
+            if step not in taken:
+                taken[step] = [left.pop()]
+        share = taken[takers[0]]
+        if not (contained and steps["flags"][parent] & PARTIAL):
+            share += left
+        share.sort(key=attrgetter("start"))
+        if image.op == "neg":
+            share[0] = branch("neg", share[:1], share[0].start, share[0].end)
 
 
 def _bindings(pattern: Pattern, taken: dict[int, list[Node]]) -> dict[str, tuple[Node, ...]]:

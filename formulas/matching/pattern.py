@@ -19,8 +19,8 @@ RIGID = 2  # has the shape of whatever it matches, unless variables stand for ex
 GROUPS = 4  # may take several terms or factors
 TAKES_WILDCARD = 8  # has a wildcard that does so
 TAKES_VARIABLE = 16  # has a variable that does so in an instance
-SIGN_TO_WILDCARD = 32  # a product with a wildcard that occurs nowhere else, and so can take a minus sign
-SIGN_TO_VARIABLE = 64  # likewise with a variable
+LONE_WILDCARD = 32  # has such a wildcard that occurs nowhere else, and so can take whatever is left
+LONE_VARIABLE = 64  # likewise with a variable
 
 _FIELDS = (
     "node",  # its place among the pattern's packed nodes
@@ -56,7 +56,7 @@ class _Seat(NamedTuple):
     """Where a node stands under its parent."""
 
     parent: int = -1
-    position: int = -1
+    position: int = 0
     later: int = 0
     flags: int = 0
 
@@ -107,8 +107,8 @@ class _Plan:
                 flags &= ~RIGID
             if role >= VARIABLE and inherited & GROUPS:
                 flags |= TAKES_WILDCARD if role == WILDCARD else TAKES_VARIABLE
-                if node.op == "mul" and count == -1 and not at_top:
-                    flags |= SIGN_TO_WILDCARD if role == WILDCARD else SIGN_TO_VARIABLE
+                if count == -1:
+                    flags |= LONE_WILDCARD if role == WILDCARD else LONE_VARIABLE
         return flags
 
 

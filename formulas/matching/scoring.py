@@ -2,163 +2,104 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching import grams
-from formulas.matching.grams import EDGE, MAX_NODES, PLACED, SYMBOL_EDGE
-from formulas.matching.nodes import TOKENS, VAR, helper
-from formulas.matching.packing import Nodes
-from formulas.matching.pattern import VARIABLE, WILDCARD, Pattern
-from formulas.matching.subtrees import PART, Workspace, common_width, mark_and_cross
+from formulas.matching.nodes import helper
 
 Floats = NDArray[np.float64]
 
 
-@dataclass(frozen=True)
+def _dilution(leaves: Floats, own: int) -> Floats:
+    """A formula loses a tenth each time that it is twice as long as the query."""
+    return np.minimum(own / leaves, 1.0) ** 0.15
+
+
+@dataclass(frozen=True, eq=False)
 class Scoring:
     """The parameters of similarity. docs/matching.md gives the measurements behind the defaults."""
 
-    betas: tuple[float, ...] = (1.0, 0.5, 0.25)
-    leaf_weight: int = 3
+    betas: tuple[float, ...] = (1.0,)  # what the widest common subtree counts for, the next widest, and so on
+    leaf_weight: int = 2
     operator_weight: int = 2
-    renamed: float = 0.6
-    gram_share: float = 0.5
-    gram_weights: tuple[int, ...] = (2, 1, 1, 1, 1)
-    length: Callable[[Floats, int], Floats] = lambda leaves, own: np.minimum(own / leaves, 1.0) ** 0.15
-    widest: float = 1.0  # what γ is divided by, as a multiple of the query's own weight
+    unwritten_weight: int | None = 1  # of the exponents that stand for a fraction bar or a root sign
+    renamed: float = 0.5  # the credit of a consistently renamed symbol
+    gram_share: float = 0.4
+    gram_weights: tuple[int, ...] = (2, 1, 1, 1)  # by kind of piece
+    length: Callable[[Floats, int], Floats] = _dilution  # a factor, from the leaves of the formula and of the query
+    full_width: Callable[[int, int], float] | None = None  # from the query's leaves and operators, if not its weight
 
 
 DEFAULT = Scoring()
 
 
-def published(betas: tuple[float, ...] = (0.9, 0.06, 0.04), theta: float = 0.05) -> Scoring:
-    return Scoring(betas, 1, 0, 0.9, 0.0, (0,) * 5, lambda leaves, _: (1 - theta + theta / np.log1p(leaves)) / 2)
-
-
-# The overlap of two bags is four sums of 16 bits in one number, so that a posting costs one addition.
-_GRAMS, _LEAVES, _SAME, _OPERATORS = 0, 16, 32, 48
-_FIELD = 0xFFFF
-_CONSTANTS = np.dtype(
-    [(field, np.float64) for field in ("grams", "width", "leaves", "tops", "renamed", "gram_share")]
-    + [("given", np.int64)],
-    align=True,
-)
-_LEAF_COUNTS = np.maximum(np.arange(MAX_NODES + 1.0), 1)
-
-
-class Query(NamedTuple):
-    """What the kernels need to score formulas against one pattern."""
-
-    keys: NDArray[np.int64]
-    gains: NDArray[np.int64]  # what a formula that has the key adds to its overlap
-    constants: Nodes
-    betas: Floats
-    lengths: Floats  # the factor for a formula with so many leaves
-    parts: Nodes
-    leaves: NDArray[np.int32]
-
-
-def prepare(pattern: Pattern, scoring: Scoring) -> Query:
-    nodes = pattern.nodes[:MAX_NODES]
-    pieces = grams.pieces(pattern.nodes)
-    parts, places = _parts(pattern, scoring)
-    is_leaf = parts["end"] == np.arange(1, len(parts) + 1)
-    is_wild = parts["role"] == WILDCARD
-    weights = parts["weight"].astype(np.int64)
-
-    gram_weights = np.tile(np.array(scoring.gram_weights), (len(nodes), 1))
-    gram_weights[pieces == grams.ABSENT] = 0
-    for at, node in enumerate(pattern.order[:MAX_NODES]):
-        if "wild" in node.key:
-            gram_weights[at, PLACED if node.children else slice(None)] = 0
-    edges = np.where(parts["role"] == VARIABLE, pieces[places, SYMBOL_EDGE], grams.ABSENT)
-    edges = np.where(edges == grams.ABSENT, pieces[places, EDGE], edges)
-    concrete = is_leaf & ~is_wild
-    bags = [
-        (pieces.ravel(), gram_weights.ravel(), _GRAMS),
-        (edges, weights * concrete, _LEAVES),
-        (pieces[places, PLACED], weights * concrete, _SAME),
-        (edges[1:], (weights * ~is_leaf)[1:], _OPERATORS),
-    ]
-    gains: dict[int, int] = {}
-    for keys, worth, field in bags:
-        order = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
-        for key, gain in zip(grams.numbered(keys[order]).tolist(), worth[order].tolist(), strict=True):
-            gains[key] = gains.get(key, 0) + (gain << field)
-
-    wild = int(weights[is_wild].sum())
-    has_tree = len(parts) > 1 and TOKENS not in nodes["label"]
-    betas = np.array(scoring.betas if has_tree else (), np.float64)
-    width = weights.sum() * scoring.widest
-    tops = weights[~is_leaf].max(initial=0) * len(betas)
-    constants = (gram_weights.sum(), width, weights[is_leaf].sum(), tops, scoring.renamed)
-    share = scoring.gram_share if has_tree else 1.0
-    return Query(
-        np.array(list(gains), np.int64),
-        np.array(list(gains.values()), np.int64),
-        np.array([(*constants, share, wild << _LEAVES | wild << _SAME)], _CONSTANTS),
-        betas,
-        scoring.length(_LEAF_COUNTS, max(int(np.count_nonzero(nodes["arity"] == 0)), 1)),
-        parts,
-        _leaves_by_symbol(parts, is_leaf),
+def published(alpha: float = 0.0, betas: tuple[float, ...] = (0.9, 0.06, 0.04), theta: float = 0.05) -> Scoring:
+    """The score of Zhong and Zanibbi, for an α in eighths or any coarser fraction."""
+    operators, whole = Fraction(alpha).limit_denominator(8).as_integer_ratio()
+    return Scoring(
+        betas=betas,
+        leaf_weight=whole - operators,
+        operator_weight=operators,
+        unwritten_weight=None,
+        renamed=0.9,
+        gram_share=0.0,
+        # The paper's S_st·S_sy / (S_st + S_sy) is half of the harmonic mean.
+        length=lambda leaves, _: (1 - theta + theta / np.log1p(leaves)) / 2,
+        full_width=lambda leaves, inner: whole * (leaves + inner if alpha else leaves),
     )
 
 
-def _parts(pattern: Pattern, scoring: Scoring) -> tuple[Nodes, NDArray[np.int32]]:
-    """The steps that similarity reads, and the places of their nodes."""
-    steps = pattern.steps
-    is_leaf = steps["end"] == np.arange(1, len(steps) + 1)
-    kept = steps["node"] <= steps["node"][is_leaf & (steps["node"] < MAX_NODES)].max(initial=0)
-    renumbered = np.concatenate(([0], kept.cumsum()))
-    steps, is_leaf = steps[kept], is_leaf[kept]
-    nodes = pattern.nodes[steps["node"]]
-    parts = np.empty(len(steps), PART)
-    parts["label"] = np.where(steps["role"] == VARIABLE, VAR, nodes["label"])
-    parts["exact"] = nodes["exact"]
-    for step in np.flatnonzero(steps["role"] == WILDCARD):
-        if not pattern.order[steps["node"][step]].name:
-            parts["exact"][step] = step
-    parts["role"], parts["position"], parts["end"] = steps["role"], steps["position"], renumbered[steps["end"]]
-    parts["weight"] = np.where(is_leaf, scoring.leaf_weight, scoring.operator_weight)
-    return parts, steps["node"]
+# The overlap of two bags is five sums in one number, so that a posting costs one addition. These are their shifts.
+LEAVES = 0  # the weight of the query's leaves whose edge the formula has
+SAME = 12  # of those whose very symbol it has there
+OPERATORS = 24  # of the operators whose edge it has
+PATHS = 36  # of all nodes whose path it has
+GRAMS = 48  # of all pieces that it has
+FIELD = 0xFFF
 
 
-def _leaves_by_symbol(parts: Nodes, is_leaf: NDArray[np.bool_]) -> NDArray[np.int32]:
-    groups: dict[int, list[int]] = {}
-    for step, exact in zip(np.flatnonzero(is_leaf).tolist(), parts["exact"][is_leaf].tolist(), strict=True):
-        groups.setdefault(exact, []).append(step)
-    return np.array([step for group in sorted(groups.values(), key=len, reverse=True) for step in group], np.int32)
+class Totals(NamedTuple):
+    """What a query's scores are measured against."""
+
+    per_gram: float  # one over the weight of all pieces
+    per_width: float  # one over the full width
+    per_leaf: float  # one over the weight of the leaves
+    renamed: float
+    gram_share: float
+    tops: float  # the most that the top operators of the common subtrees can weigh
+    crowns: float  # the same with their operands
 
 
 @helper
-def _score(constants: Any, overlap: int, width: float, symbols: float) -> float:
-    structure = width / constants.width
-    miss = 1.0 - symbols / constants.leaves
+def score(totals: Totals, overlap: int, width: float, symbols: float) -> float:
+    """The score before length counts, from γ and from the weight of the leaves whose symbols agree."""
+    structure = width * totals.per_width
+    miss = 1.0 - symbols * totals.per_leaf
     # The harmonic mean of S_st and S_sy = 1 / (1 + (1 − y)²).
     trees = 2.0 * structure / (structure * (1.0 + miss * miss) + 1.0)
-    shared = (overlap >> _GRAMS & _FIELD) / constants.grams if constants.grams else 1.0
-    return float(trees + constants.gram_share * (shared - trees))
+    shared = float(np.int32(overlap >> GRAMS)) * totals.per_gram
+    return trees + totals.gram_share * (shared - trees)
 
 
 @helper
-def upper_bound(constants: Any, overlap: int) -> float:
-    """No formula with this overlap scores more, before its length counts.
-
-    A paired node shares its edge with its partner unless it tops a subtree, and a leaf that earns full credit shares
-    its symbol too.
-    """
-    overlap += constants.given
-    leaves = overlap >> _LEAVES & _FIELD
-    width = min(leaves + (overlap >> _OPERATORS & _FIELD) + constants.tops, constants.width) if leaves else 0.0
-    same = overlap >> _SAME & _FIELD
-    return _score(constants, overlap, width, same + constants.renamed * (leaves - same))
+def widest(totals: Totals, overlap: int) -> float:
+    """A bound on γ. Paired nodes share their edge, but for the tops, and their path, but for the crowns."""
+    leaves = _field(overlap, LEAVES)
+    by_edges = leaves + _field(overlap, OPERATORS) + totals.tops
+    return min(by_edges, _field(overlap, PATHS) + totals.crowns) * (leaves > 0)
 
 
 @helper
-def exact_score(constants: Any, betas: Floats, space: Workspace, nodes: Nodes, overlap: int) -> float:
-    """The score of the formula that `nodes` holds, before its length counts."""
-    width = common_width(space, nodes, betas)
-    return _score(constants, overlap, width, mark_and_cross(space, nodes, constants.renamed) if width else 0.0)
+def most_symbols(totals: Totals, overlap: int) -> float:
+    """A bound on the weight of the leaves whose symbols agree."""
+    same = _field(overlap, SAME)
+    return same + totals.renamed * (_field(overlap, LEAVES) - same)
+
+
+@helper
+def _field(overlap: int, shift: int) -> float:
+    # Processors convert 32-bit numbers several at a time.
+    return float(np.int32(overlap >> shift & FIELD))

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from formulas.tree import SYMBOL_OPS, UNORDERED, Node
 
-SYMBOL_HEADS = SYMBOL_OPS | {"var", "abs"}
+SYMBOL_HEADS = SYMBOL_OPS | {"var", "abs", "pow"}
+# Superscripts that mark a symbol as a prime does.
+_MARKS = frozenset(f"const:{mark}" for mark in ("ast", "star", "cdot", "wedge", "vee", "†", "♯", "#", "+", "neg"))
 
 
 class Level(IntEnum):
@@ -28,11 +30,11 @@ def is_symbol(node: Node) -> bool:
     """Whether the node can stand for one variable: x, v₀, x̄, y′, AB or |AB|."""
     if node.op == "abs":
         return _undecorated(node.children[0]).op == "seg"
-    return _undecorated(node).op in ("var", "seg")
+    return _undecorated(node).op in ("var", "seg", "wild") and node.op != "wild"
 
 
 def _undecorated(node: Node) -> Node:
-    while node.op in SYMBOL_OPS and node.op != "seg":
+    while (node.op in SYMBOL_OPS and node.op != "seg") or (node.op == "pow" and node.children[1].key in _MARKS):
         node = node.children[0]
     return node
 

@@ -7,28 +7,32 @@ candidates are the nodes that have all of its bits: the AND of a few bitmaps, ho
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching.levels import CANDIDATE, EXACT, INSTANCE, STRUCTURE
+from formulas.matching.choices import EXACT, INSTANCE, STRUCTURE
+from formulas.matching.levels import CANDIDATE
 from formulas.matching.nodes import NEG, NUM, helper, kernel, mix, place
 from formulas.matching.packing import Nodes
 from formulas.matching.pattern import NUMBER, RIGID, Pattern
 
 BITS = 256
 DEPTH = 3
+# The first bits stand for paths. The others say that one of those was set twice, as by both sides of mg=kx.
+_PATH_BITS = 192
 
 # What a path may end in.
 _LABEL, _VALUE, _SHAPE = 1, 2, 4
 _LINK = np.dtype([("parent", np.int32), ("place", np.int32)], align=True)
-_DE_BRUIJN = 0x03F79D71B4CB0A89
-_BIT_OF = np.argsort([(_DE_BRUIJN << bit) >> 58 & 63 for bit in range(64)])
+# The remainders of the powers of two by 37 all differ, so a remainder names a bit of a word.
+_BIT_OF = np.zeros(37, np.int64)
+_BIT_OF[(1 << np.arange(32)) % 37] = np.arange(32)
 
-Bitmaps = NDArray[np.int64]
+Bitmaps = NDArray[np.uint32]
 
 
 def sign(nodes: Nodes, ends: NDArray[np.uint8] | None = None) -> Bitmaps:
     """One bitmap over the nodes for each bit of the signature."""
     if ends is None:
         ends = np.full(len(nodes), _LABEL | _VALUE | _SHAPE, np.uint8)
-    bitmaps = np.zeros((BITS, -(-len(nodes) // 64)), np.int64)
+    bitmaps = np.zeros((BITS, -(-len(nodes) // 32)), np.uint32)
     _sign(nodes, ends, np.empty(len(nodes), _LINK), bitmaps)
     return bitmaps
 
@@ -42,7 +46,7 @@ def required_bits(pattern: Pattern, level: int) -> NDArray[np.int64]:
 
 def candidates(bitmaps: Bitmaps, count: int, pattern: Pattern, weakest: int) -> Nodes:
     """Those of the first `count` nodes at which the pattern may match, in ascending order."""
-    strict, loose = np.zeros((2, bitmaps.shape[1]), np.int64)
+    strict, loose = np.zeros((2, bitmaps.shape[1]), np.uint32)
     most = _intersect(bitmaps, required_bits(pattern, max(weakest, STRUCTURE)), strict)
     if weakest <= INSTANCE:
         most += _intersect(bitmaps, required_bits(pattern, INSTANCE), loose)
@@ -75,6 +79,8 @@ def _sign(nodes: Nodes, ends: NDArray[np.uint8], links: Nodes, bitmaps: Bitmaps)
             child += nodes[child].size
         if ends[at] & _LABEL:
             _mark_ancestors(nodes, links, bitmaps, at, mix(_LABEL, node.label), DEPTH)
+            for arity in range(3, min(node.arity, 5) + 1):
+                _mark_ancestors(nodes, links, bitmaps, at, mix(_SHAPE + arity, node.label), DEPTH - 1)
         if ends[at] & _VALUE and node.label == NUM:
             _mark_ancestors(nodes, links, bitmaps, at, mix(_VALUE, node.exact), DEPTH)
         if ends[at] & _SHAPE:
@@ -84,29 +90,38 @@ def _sign(nodes: Nodes, ends: NDArray[np.uint8], links: Nodes, bitmaps: Bitmaps)
 @helper
 def _mark_ancestors(nodes: Nodes, links: Nodes, bitmaps: Bitmaps, at: int, path: int, depth: int) -> None:
     """Set the bit of the path from each of `depth` ancestors down to this node, and two bits of the node's own."""
-    bitmaps[path % BITS, at >> 6] |= 1 << (at & 63)
-    bitmaps[(path >> 16) % BITS, at >> 6] |= 1 << (at & 63)
+    _mark(bitmaps, at, path)
+    _mark(bitmaps, at, path >> 16)
     while depth and links[at].parent >= 0:
         longer = mix(path + links[at].place, nodes[links[at].parent].label)
         at = links[at].parent
-        bitmaps[longer % BITS, at >> 6] |= 1 << (at & 63)
+        _mark(bitmaps, at, longer)
         # Paths pass through a minus sign as if it were not there, since a variable may take it.
         if nodes[at].label != NEG:
             path = longer
             depth -= 1
 
 
+@helper
+def _mark(bitmaps: Bitmaps, at: int, path: int) -> None:
+    bit, word, own = (path & 0xFFFF) % _PATH_BITS, at >> 5, 1 << (at & 31)
+    if bitmaps[bit, word] & own:
+        bit = _PATH_BITS + bit % (BITS - _PATH_BITS)
+    bitmaps[bit, word] |= own
+
+
 @kernel
-def _intersect(bitmaps: Bitmaps, bits: NDArray[np.int64], common: NDArray[np.int64]) -> int:
+def _intersect(bitmaps: Bitmaps, bits: NDArray[np.int64], common: Bitmaps) -> int:
     """Fill `common` with the AND of some bitmaps, and count its bits."""
     for word in range(len(common)):
-        common[word] = -1
+        common[word] = 0xFFFFFFFF
     for bit in bits:
         bitmap = bitmaps[bit]
         for word in range(len(common)):
             common[word] &= bitmap[word]
     count = 0
-    for rest in common:
+    for word in range(len(common)):
+        rest = np.int64(common[word])
         while rest:
             rest &= rest - 1
             count += 1
@@ -114,14 +129,14 @@ def _intersect(bitmaps: Bitmaps, bits: NDArray[np.int64], common: NDArray[np.int
 
 
 @kernel
-def _list_candidates(strict: NDArray[np.int64], loose: NDArray[np.int64], count: int, level: int, found: Nodes) -> int:
+def _list_candidates(strict: Bitmaps, loose: Bitmaps, count: int, level: int, found: Nodes) -> int:
     listed = 0
     for word in range(len(strict)):
-        rest = strict[word] | loose[word]
+        rest = np.int64(strict[word] | loose[word])
         while rest:
             lowest = rest & -rest
             rest ^= lowest
-            node = word * 64 + _BIT_OF[(lowest * _DE_BRUIJN) >> 58 & 63]
+            node = word * 32 + _BIT_OF[lowest % 37]
             if node < count:
                 found[listed].node = node
                 found[listed].weakest = INSTANCE if loose[word] & lowest else level

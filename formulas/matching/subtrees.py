@@ -1,4 +1,4 @@
-"""The widest common subtrees of two formulas, and how well their symbols agree (Zhong and Zanibbi, ECIR 2019).
+"""The widest common subtrees of two formulas (Zhong and Zanibbi, ECIR 2019).
 
 The paper counts the leaf-root paths that two subtrees share. Equal paths do not make equal trees, so here operands
 are paired node by node. As in the paper, an operator counts only if a leaf below it is paired.
@@ -10,193 +10,159 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching.grams import MAX_NODES
-from formulas.matching.nodes import helper, mix
+from formulas.matching.nodes import helper, leaf_kind, mix
 from formulas.matching.packing import IS_SYMBOL, Nodes
-from formulas.matching.pattern import VARIABLE, WILDCARD
+from formulas.matching.pattern import WILDCARD
 
-# A step of the pattern, with what this kernel reads of its node and the weight that it earns when paired.
-PART = np.dtype(
-    [(field, np.int32) for field in ("label", "exact", "role", "position", "end", "parent", "weight")], align=True
+
+def _record(*fields: str) -> np.dtype[np.void]:
+    return np.dtype([(field, np.int32) for field in fields], align=True)
+
+
+# A step of the pattern, with what these kernels read of its node.
+PART = _record(
+    "kind",  # the `leaf_kind` or `operator_kind` of the nodes that it can be paired with
+    "exact",
+    "group",  # equal for the leaves that must be bound alike
+    "role",
+    "position",
+    "end",
+    "weight",  # what it earns when paired
+    "wildcards",  # the weight of those among its operands
 )
-PAIRING = np.dtype([(field, np.int32) for field in ("node", "path", "symbol", "mark", "tally", "stamp")], align=True)
+_PAIRING = _record("node", "rank", "path", "symbol", "mark", "tally", "stamp")
+_SEEN = _record(
+    "leaf_kind",
+    "operator_kind",
+    "exact",
+    "sibling",  # the next one, or the first node past the parent
+    "namesake",  # the next operator in the same bucket
+    "taken",  # the last attempt at pairing that took it
+)
 
+UNPAIRED = -1
+_FOR_GOOD = 2**31 - 1
+_BUCKETS = 32
 # A width is a weight, with the count of identical leaves in its low bits to settle ties.
-_TIE_BITS = 10
-_UNPAIRED = _CROSSED = -1
+_TIE_BITS = 9
+_PLACE_BITS = 9
+_LAST_PLACE = (1 << _PLACE_BITS) - 1
 
 
 class Workspace(NamedTuple):
     parts: Nodes
-    leaves: NDArray[np.int32]  # the steps that are leaves, equal symbols together, the most frequent first
+    leaves: NDArray[np.int32]  # the parts that are leaves, equal symbols together, the most frequent first
     widths: NDArray[np.int32]  # of the common subtree at each part and node
-    taken: NDArray[np.int32]  # for each node, the last attempt at pairing that took it
     pairings: Nodes  # for each part
+    seen: Nodes  # for each node
+    buckets: NDArray[np.int32]  # the first operator whose kind falls in each
 
 
-_FOR_GOOD = 2**31 - 1
+def scratch(parts: Nodes) -> tuple[NDArray[np.int32], Nodes, Nodes, NDArray[np.int32]]:
+    """The last four fields of a Workspace."""
+    widths = np.empty((len(parts), MAX_NODES), np.int32)
+    return widths, np.empty(len(parts), _PAIRING), np.empty(MAX_NODES, _SEEN), np.empty(_BUCKETS, np.int32)
 
 
-def scratch(parts: Nodes) -> tuple[NDArray[np.int32], NDArray[np.int32], Nodes]:
-    return np.empty((len(parts), MAX_NODES), np.int32), np.empty(MAX_NODES, np.int32), np.empty(len(parts), PAIRING)
+@helper
+def operator_kind(label: int, flags: int) -> int:
+    return label ^ flags & IS_SYMBOL
 
 
 @helper
 def common_width(space: Workspace, nodes: Nodes, betas: NDArray[np.float64]) -> float:
     """γ: take the widest common subtree, then the widest of what is left, and so on, and add up their weights."""
-    parts = space.parts
-    for at in range(len(nodes)):
-        space.taken[at] = 0
+    parts, seen = space.parts, space.seen
+    _look_over(space, nodes)
     for part in range(len(parts)):
-        space.pairings[part].node = _UNPAIRED
+        space.pairings[part].node = UNPAIRED
     width = 0.0
     attempt = 0
     for rank in range(len(betas)):
         widest = widest_part = widest_node = 0
         for part in range(len(parts) - 1, -1, -1):
-            if parts[part].end == part + 1:
-                continue
-            label, row = parts[part].label, space.widths[part]
-            for at in range(len(nodes) - 1, -1, -1):
-                if nodes[at].label != label or (rank and row[at] == 0):
-                    continue
-                row[at] = 0
-                if space.pairings[part].node == _UNPAIRED and space.taken[at] != _FOR_GOOD:
+            at = space.buckets[parts[part].kind % _BUCKETS] if parts[part].end > part + 1 else -1
+            while at >= 0:
+                if seen[at].operator_kind == parts[part].kind:
                     attempt += 1
-                    row[at] = _pair_operands(space, nodes, part, at, attempt)
-                    if row[at] >= widest:
-                        widest, widest_part, widest_node = row[at], part, at
+                    is_free = space.pairings[part].node == UNPAIRED and seen[at].taken != _FOR_GOOD
+                    found = space.widths[part, at] = _pair_operands(space, part, at, attempt) if is_free else 0
+                    if found >= widest:
+                        widest, widest_part, widest_node = found, part, at
+                at = seen[at].namesake
         if widest == 0:
             break
         width += betas[rank] * (widest >> _TIE_BITS)
-        _take(space, nodes, widest_part, widest_node, rank)
+        _take(space, widest_part, widest_node, rank)
     return width
 
 
 @helper
-def _take(space: Workspace, nodes: Nodes, top: int, at: int, rank: int) -> None:
-    """Pair the parts of one common subtree for good, and give each its path from the top."""
-    pairings = space.pairings
-    pairings[top].node, pairings[top].path = at, rank
-    space.taken[at] = _FOR_GOOD
-    part = top
-    while part < space.parts[top].end:
-        # Whatever an earlier subtree has below it is settled.
-        if pairings[part].node == _UNPAIRED or (part != top and pairings[part].mark != rank):
-            part = space.parts[part].end
-            continue
-        if space.parts[part].end > part + 1:
-            pairings[part].mark = rank
-            _pair_operands(space, nodes, part, pairings[part].node, _FOR_GOOD)
-        part += 1
+def _look_over(space: Workspace, nodes: Nodes) -> None:
+    for bucket in range(_BUCKETS):
+        space.buckets[bucket] = -1
+    for at in range(len(nodes)):
+        node, seen = nodes[at], space.seen[at]
+        seen.leaf_kind, seen.operator_kind = leaf_kind(node.label, node.flags), operator_kind(node.label, node.flags)
+        seen.exact, seen.sibling, seen.taken = node.exact, min(at + node.size, len(nodes)), 0
+        bucket = seen.operator_kind % _BUCKETS
+        seen.namesake = space.buckets[bucket]
+        space.buckets[bucket] = at if node.arity else seen.namesake
 
 
 @helper
-def _pair_operands(space: Workspace, nodes: Nodes, part: int, at: int, attempt: int) -> int:
+def _take(space: Workspace, top: int, at: int, rank: int) -> None:
+    """Pair the parts of one common subtree for good, and give each its path from the top."""
+    pairings = space.pairings
+    pairings[top].node, pairings[top].rank, pairings[top].path = at, rank, rank
+    space.seen[at].taken = _FOR_GOOD
+    part = top
+    while part < space.parts[top].end:
+        if pairings[part].node == UNPAIRED or pairings[part].rank != rank:
+            part = space.parts[part].end
+        else:
+            _pair_operands(space, part, pairings[part].node, _FOR_GOOD)
+            part += 1
+
+
+@helper
+def _pair_operands(space: Workspace, part: int, at: int, attempt: int) -> int:
     """The width at two equal operators. Each operand, the largest first, takes the best one that is still free."""
     parts, pairings = space.parts, space.pairings
-    end = min(at + nodes[at].size, len(nodes))
     total = 0
     operand = part + 1
     while operand < parts[part].end:
         wanted = parts[operand]
-        best = best_child = position = 0
-        child = at + 1 if pairings[operand].node == _UNPAIRED else end
-        while child < end:
-            if (wanted.position < 0 or wanted.position == position) and space.taken[child] < attempt:
-                width = _width(space, nodes, operand, child)
-                if width > best:
-                    best, best_child = width, child
-            child += nodes[child].size
-            position += 1
-        if best:
-            total += best
-            space.taken[best_child] = attempt
+        best = _best_child(space, operand, at, attempt) if pairings[operand].node == UNPAIRED else 0
+        if best > _LAST_PLACE:
+            child = _LAST_PLACE - (best & _LAST_PLACE)
+            total += best >> _PLACE_BITS
+            space.seen[child].taken = attempt
             if attempt == _FOR_GOOD:
-                pairings[operand].node, pairings[operand].mark = best_child, pairings[part].mark
-                pairings[operand].path = mix(pairings[part].path + wanted.position, parts[part].label)
+                pairings[operand].node, pairings[operand].rank = child, pairings[part].rank
+                pairings[operand].path = mix(mix(pairings[part].path + wanted.position, parts[part].kind), wanted.kind)
         operand = wanted.end
     return total + (parts[part].weight << _TIE_BITS) if total else 0
 
 
 @helper
-def _width(space: Workspace, nodes: Nodes, part: int, at: int) -> int:
-    wanted, node = space.parts[part], nodes[at]
-    if wanted.end > part + 1:
-        return int(space.widths[part, at]) if node.label == wanted.label else 0
-    fits = node.flags & IS_SYMBOL != 0 if wanted.role == VARIABLE else node.label == wanted.label
-    return int(wanted.weight << _TIE_BITS) + (node.exact == wanted.exact) if fits or wanted.role == WILDCARD else 0
+def _best_child(space: Workspace, part: int, at: int, attempt: int) -> int:
+    """The width of a part's best partner among a node's children, with its place, reversed, in the low bits.
 
-
-@helper
-def mark_and_cross(space: Workspace, nodes: Nodes, renamed: float) -> float:
-    """The weight of the paired leaves that agree, once symbols are bound greedily and one to one.
-
-    Leaves with the same path are interchangeable. The fields `tally` and `stamp` belong to a symbol of the formula,
-    and are kept at the first leaf that has it.
+    The innermost loop of a search. Products and maxima stand in for branches, which could not be predicted.
     """
-    parts, pairings, leaves = space.parts, space.pairings, space.leaves
-    _name_symbols(space, nodes)
-    credit = 0.0
-    first = 0
-    while first < len(leaves):
-        wanted = parts[leaves[first]]
-        last = first
-        while last < len(leaves) and parts[leaves[last]].exact == wanted.exact:
-            _mark(space, leaves[last], first)
-            last += 1
-        best, best_symbol = 0.0, -1
-        for leaf in leaves:
-            pairing = pairings[leaf]
-            if pairing.node != _UNPAIRED and pairing.tally:
-                same = wanted.role == WILDCARD or nodes[pairing.node].exact == wanted.exact
-                earned = pairing.tally * (1.0 if same else renamed)
-                if earned > best or (earned == best and _is_wanted(space, nodes[pairings[best_symbol].node].exact)):
-                    best, best_symbol = earned, leaf
-                pairing.tally = 0
-        if best_symbol >= 0 and wanted.role != WILDCARD:
-            pairings[best_symbol].stamp = _CROSSED
-        credit += best
-        first = last
-    return credit
-
-
-@helper
-def _name_symbols(space: Workspace, nodes: Nodes) -> None:
-    for leaf in space.leaves:
-        pairing = space.pairings[leaf]
-        if pairing.node == _UNPAIRED:
-            continue
-        pairing.mark, pairing.tally, pairing.stamp = -1, 0, 0
-        for other in space.leaves:
-            node = space.pairings[other].node
-            if node != _UNPAIRED and nodes[node].exact == nodes[pairing.node].exact:
-                pairing.symbol = other
-                break
-
-
-@helper
-def _mark(space: Workspace, leaf: int, group: int) -> None:
-    """Count one leaf of the query for each free symbol that has an unmarked leaf on the same path."""
-    own = space.pairings[leaf]
-    if own.node == _UNPAIRED:
-        return
-    for other in space.leaves:
-        pairing = space.pairings[other]
-        if pairing.node == _UNPAIRED or pairing.path != own.path or pairing.mark == group:
-            continue
-        if space.parts[other].label != space.parts[leaf].label:
-            continue
-        symbol = space.pairings[pairing.symbol]
-        if symbol.stamp != leaf and (symbol.stamp != _CROSSED or space.parts[leaf].role == WILDCARD):
-            pairing.mark = group
-            symbol.tally += space.parts[leaf].weight
-            symbol.stamp = leaf
-
-
-@helper
-def _is_wanted(space: Workspace, exact: int) -> bool:
-    """Whether the query has this symbol too, which should then be left for its namesake."""
-    found = False
-    for leaf in space.leaves:
-        found |= space.parts[leaf].exact == exact
-    return found
+    wanted, end = space.parts[part], np.uint32(space.seen[at].sibling)
+    best = position = 0
+    child = np.uint32(at + 1)
+    while child < end:
+        seen = space.seen[child]
+        if wanted.end > part + 1:
+            width = space.widths[np.uint32(part), child] * (seen.operator_kind == wanted.kind)
+        else:
+            fits = (seen.leaf_kind == wanted.kind) | (wanted.role == WILDCARD)
+            width = ((wanted.weight << _TIE_BITS) + (seen.exact == wanted.exact)) * fits
+        is_free = ((wanted.position < 0) | (wanted.position == position)) & (seen.taken < attempt)
+        best = max(best, (width * is_free << _PLACE_BITS) + _LAST_PLACE - child)
+        child = np.uint32(seen.sibling)
+        position += 1
+    return best

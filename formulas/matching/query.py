@@ -1,0 +1,151 @@
+"""A pattern weighed for similarity: its parts, and what each of its pieces adds to a formula's overlap."""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulas.matching.grams import EDGE, KINDS, MAX_NODES, NAME, PATH, PLACED, SLOT, Integers, add, bag_size, cut
+from formulas.matching.nodes import WILD, frozen, helper, kernel, leaf_kind
+from formulas.matching.packing import HOLDS_WILDCARD, Nodes
+from formulas.matching.pattern import WILDCARD, Pattern
+from formulas.matching.scoring import FIELD, GRAMS, LEAVES, OPERATORS, PATHS, SAME, Floats, Scoring, Totals
+from formulas.matching.subtrees import PART, operator_kind
+
+# The exponents of 1/x and √x, with the number of their nodes.
+_UNWRITTEN = {"neg(num:1)": 2, "pow(num:2 neg(num:1))": 4}
+
+
+class Query(NamedTuple):
+    bag: Nodes
+    totals: Totals
+    betas: Floats
+    lengths: Floats  # the factor for a formula with so many leaves
+    parts: Nodes
+    leaves: NDArray[np.int32]  # the parts that are leaves
+
+
+@lru_cache(maxsize=64)
+def weigh(pattern: Pattern, scoring: Scoring) -> Query:
+    order, nodes = pattern.order[:MAX_NODES], pattern.nodes[:MAX_NODES]
+    steps = pattern.steps if len(pattern.order) <= MAX_NODES else _steps_within_reach(pattern.steps)
+    parts = np.empty(len(steps), PART)
+    bag = np.zeros(bag_size(len(nodes)), SLOT)
+    pieces = np.empty((len(nodes), KINDS), np.int64)
+    weights = np.array([scoring.leaf_weight, scoring.operator_weight, *scoring.gram_weights], np.int64)
+    grams, top, crown = _weigh(nodes, steps, _fixed_weights(pattern, scoring), weights, pieces, parts, bag)
+
+    leaves = _leaves_by_symbol(pattern, steps)
+    leaf_weight = int(parts["weight"][leaves].sum())
+    width = (
+        scoring.full_width(len(leaves), len(parts) - len(leaves)) if scoring.full_width else int(parts["weight"].sum())
+    )
+    # A lone symbol and a run of tokens have no structure to compare.
+    betas = scoring.betas if len(parts) > 1 and all(node.op != "tokens" for node in order) else ()
+    share = scoring.gram_share if betas else 1.0
+    inverses = (1 / max(grams, 1), 1 / max(width, 1), 1 / max(leaf_weight, 1))
+    totals = Totals(*inverses, float(scoring.renamed), float(share), top * math.fsum(betas), crown * math.fsum(betas))
+    lengths = _lengths(scoring, sum(not node.children for node in order))
+    return Query(bag[bag["gain"] != 0], totals, np.array(betas, np.float64), lengths, parts, leaves)
+
+
+@lru_cache(maxsize=256)
+def _lengths(scoring: Scoring, own: int) -> Floats:
+    return scoring.length(np.maximum(np.arange(MAX_NODES + 1.0), 1), max(own, 1))
+
+
+def _steps_within_reach(steps: Nodes) -> Nodes:
+    """The steps up to the last leaf that similarity reads."""
+    is_leaf = steps["end"] == np.arange(1, len(steps) + 1)
+    is_kept = steps["node"] <= steps["node"][is_leaf & (steps["node"] < MAX_NODES)].max(initial=0)
+    kept = steps[is_kept]
+    kept["end"] = is_kept.cumsum()[kept["end"] - 1]
+    return frozen(kept)
+
+
+def _fixed_weights(pattern: Pattern, scoring: Scoring) -> Integers:
+    """For each node a weight that overrides the usual one, or 0."""
+    weights = np.zeros(len(pattern.order), np.int64)
+    for at, node in enumerate(pattern.order if scoring.unwritten_weight else ()):
+        if node.op == "pow" and (size := _UNWRITTEN.get(node.children[1].key)):
+            end = at + pattern.nodes["size"][at]
+            weights[end - size : end] = scoring.unwritten_weight
+    return weights
+
+
+def _leaves_by_symbol(pattern: Pattern, steps: Nodes) -> NDArray[np.int32]:
+    """Equal symbols together, the most frequent first."""
+    groups: dict[str, list[int]] = {}
+    for step, (at, end) in enumerate(zip(steps["node"].tolist(), steps["end"].tolist(), strict=True)):
+        if end == step + 1:
+            groups.setdefault(pattern.order[at].key, []).append(step)
+    return np.array([step for group in sorted(groups.values(), key=len, reverse=True) for step in group], np.int32)
+
+
+@kernel
+def _weigh(
+    nodes: Nodes, steps: Nodes, fixed: Integers, weights: Integers, pieces: Integers, parts: Nodes, bag: Nodes
+) -> tuple[int, int, int]:
+    """Fill `parts` and `bag`. Return the weight of all pieces, and `tops` and `crowns` for one subtree."""
+    cut(nodes, pieces)
+    for index in range(len(steps)):
+        step, part, node = steps[index], parts[index], nodes[steps[index].node]
+        is_leaf = step.end == index + 1
+        part.kind = leaf_kind(node.label, node.flags) if is_leaf else operator_kind(node.label, node.flags)
+        part.exact, part.role, part.position, part.end = node.exact, step.role, step.position, step.end
+        part.weight = fixed[step.node] or weights[0 if is_leaf else 1]
+        part.group = step.first if step.role == WILDCARD else node.exact
+    grams = top = crown = heaviest = 0
+    for index in range(len(parts)):
+        operands, parts[index].wildcards = _operand_weights(parts, index)
+        heaviest = max(heaviest, parts[index].weight, parts[index].wildcards)
+        if parts[index].end > index + 1:
+            top, crown = max(top, parts[index].weight), max(crown, parts[index].weight + operands)
+    # The first repeats of a piece get the highest weights, so that no choice of repeats weighs more.
+    for weight in range(max(heaviest, weights[0]), 0, -1):
+        for at in range(len(nodes)):
+            if (fixed[at] or weights[0]) == weight and (nodes[at].label != WILD or at == 0):
+                for kind in range(PLACED if nodes[at].letters & HOLDS_WILDCARD else KINDS):
+                    grams += _gain(bag, pieces[at, kind], weight * weights[2 + kind], GRAMS)
+        for index in range(len(steps)):
+            _bound_part(bag, pieces[steps[index].node], parts[index], index, weight)
+    return grams, top, crown
+
+
+@helper
+def _gain(bag: Nodes, key: int, weight: int, shift: int) -> int:
+    if weight:
+        add(bag, key, weight << shift, FIELD << shift)
+    return weight
+
+
+@helper
+def _bound_part(bag: Nodes, pieces: Integers, part: Any, index: int, weight: int) -> None:
+    """Enter the pieces of this weight that a formula must have to pair this part."""
+    if part.wildcards == weight:
+        # A wildcard needs nothing but its parent.
+        _gain(bag, pieces[NAME], weight, LEAVES)
+        _gain(bag, pieces[NAME], weight, SAME)
+        _gain(bag, pieces[EDGE], weight, PATHS)
+    if part.weight != weight or part.role == WILDCARD or index == 0:
+        return
+    _gain(bag, pieces[PATH], weight, PATHS)
+    if part.end == index + 1:
+        _gain(bag, pieces[EDGE], weight, LEAVES)
+        _gain(bag, pieces[PLACED], weight, SAME)
+    else:
+        _gain(bag, pieces[EDGE], weight, OPERATORS)
+
+
+@helper
+def _operand_weights(parts: Nodes, index: int) -> tuple[int, int]:
+    """The weight of a part's operands, and of the wildcards among them."""
+    operands = wildcards = 0
+    operand = index + 1
+    while operand < parts[index].end:
+        operands += parts[operand].weight
+        wildcards += parts[operand].weight * (parts[operand].role == WILDCARD)
+        operand = parts[operand].end
+    return operands, wildcards
