@@ -50,7 +50,7 @@ def _is_bar(tokens: list[Token], index: int, follows_bar: bool) -> bool:
     if follows_bar:
         return after.kind not in STARTS_OPERAND and after.value != "neg"
     is_open = before.kind in ("", "sign", "relation", "product", "frac") or before.value == "{"
-    return is_open and tokens[index - 2].kind not in ("sub", "sup")
+    return is_open and (index < 2 or tokens[index - 2].kind not in ("sub", "sup"))
 
 
 def _close(tokens: list[Token], openers: list[int], index: int) -> int:

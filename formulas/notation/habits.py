@@ -11,6 +11,7 @@ _SUSPECT = re.compile(
     r"\\\\|[?？*<~&⊙\"]|\\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|(?:big)?oplus_)|\^\{\}|N\}?\^"
 )
 _LAYOUT = ("row", "cell", "gap")
+_ENDS_TERM = ("", "relation", "sign", "close", "comma", "stop")
 _BIG = {"union": "bigcup", "intersect": "bigcap", "oplus": "bigoplus", "otimes": "bigotimes"}
 
 
@@ -44,7 +45,12 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
         elif kind == "quote":
             is_prime = before.kind in ("letter", "number") and source.count('"') % 2
             token.kind, token.value = ("prime", "''") if is_prime else ("stop", "“")
-        elif token.value == "circ" and before.value == ")" and after.kind not in STARTS_OPERAND:
+        elif (
+            token.value == "circ"
+            and "^{}" in source
+            and before.kind in ("close", "letter")
+            and after.kind in _ENDS_TERM
+        ):
             token.kind, token.value = "postfix", "degree"
         elif kind == "sup" and _has_lost_star(kept, after):
             kept.append(token)

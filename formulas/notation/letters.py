@@ -143,7 +143,7 @@ def is_applied(head: Node, argument: Node, before: Token, after: Token) -> bool:
         return is_random or (name == "O" and head is letter)
     if argument.op == "var" or argument.op in SYMBOL_OPS:
         return after.kind != "sup" or argument.op == "var"
-    if after.kind == "sup" or (head.op == "pow" and name.islower()):
+    if after.kind == "sup" or argument.op == "cross" or (head.op == "pow" and name.islower()):
         return False
     if name.isupper():
         return "neg(num:1)" not in argument.key or head.op != "sub"

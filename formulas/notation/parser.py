@@ -86,7 +86,8 @@ class Parser(OperandParser):
             self.at += 1
             return self._signed(token, self.expression(max(floor, SUM)))
         is_first = self.at == 0 or (self.tokens[self.at - 1].value == "(" and token.value in ("lt", "gt", "le", "ge"))
-        if is_first and floor < RELATION and (kind in ("relation", "connective", "arrow") or token.value == "mod"):
+        continues = kind in ("relation", "connective", "arrow") or token.value in ("mod", "times", "div")
+        if is_first and floor < RELATION and continues:
             # The left side stands in the prose or the line before.
             return leaf("const", build.BLANK, token.start, token.start)
         return self.juxtaposed()

@@ -46,7 +46,7 @@ Written = tuple[str, int]
 
 
 def write(tree: Node, explicit: bool) -> str:
-    return _Printer(explicit).text(tree)
+    return _Printer(explicit).text(tree).replace("!=", "! =")
 
 
 def symbol_latex(name: str) -> str:

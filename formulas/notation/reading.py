@@ -17,7 +17,7 @@ from formulas.notation.tokens import OPERATORS, Token, tokenize
 from formulas.tree import Node, branch, leaf
 
 _TRIVIAL = re.compile(r"[A-Za-z]|[0-9]+(?:\.[0-9]+)?")
-_ROW_MARKS = re.compile(r"\\\\|(?<!\\)&(?![#\w]+;)")
+_ROW_MARKS = re.compile(r"\\\\&?|(?<!\\)&(?![#\w]+;)")
 _LINKS = ("relation", "connective", "arrow")
 _TOO_LONG = f"this formula is longer than {MAX_LENGTH:,} characters; split it into parts"
 # MathML spends about ten characters on each symbol.

@@ -142,7 +142,9 @@ class Splitter:
         if before.value in ("P", "p") or any(token.value == "mod" for token in inner):
             return False
         if "words" in kinds and not (inner[0].value in STATES and before.kind in ENDS_OPERAND):
-            return before.kind not in OPERATORS and (after.kind not in OPERATORS or before.kind == "number")
+            return (before.kind not in OPERATORS or before.value == "circ") and (
+                after.kind not in OPERATORS or before.kind == "number"
+            )
         if "relation" not in kinds or before.kind not in ENDS_OPERAND or after.kind in OPERATORS:
             return False
         states = any(token.kind == "relation" and token.value not in ARROWS and token.value != "mid" for token in inner)

@@ -21,15 +21,16 @@ _PIECE = re.compile(
     | \d{{1,3}}(?=(?:,\d{{3}}){{0,5}},0\d\d)(?:,\d{{3}}){{1,6}}(?!\d)(?:\.\d+)?
     | (?:\d\.\d{{1,12}}|1)[eE][-+]?\d{{1,3}}(?![\d^A-Za-z]) | \de\d{{1,2}}(?![\d^A-Za-z])
     | \d+(?:(?:\{{,\}}|\\,)\d{{3}}(?!\d))*(?:[.．]\d+)? | [{HAN}]+
-    | \\(?:begin\s*\{{(?:sub)?(?:array|tabular|alignat|alignedat)\*?\}}\s*(?:\[\w?\])?\s*\{{(?:[lcr|@:*\s]|\{{\w{{0,3}}\}}){{0,80}}\}}
+    | \\(?:begin\s*\{{(?:sub)?(?:array|tabular|alignat|alignedat)\*?\}}\s*(?:\[\w?\])?
+            \s*\{{(?:[lcr|@:*\s]|\{{\w{{0,3}}\}}){{0,80}}\}}
         | [bB]igg?[lrm]?\{{(?:[][()|/]|\\[{{}}|]|\\[lr][a-z]{{4,5}})\}}
         | (?:begin|end|qvar)\s*\{{[^{{}}]{{0,40}}\}}
         | (?:{"|".join(symbols.IGNORED_WITH_ARGUMENT.split())})\*?\s*\{{(?:[^{{}}]|\{{[^{{}}]{{0,80}}\}}){{0,80}}\}}
         | (?:[hm]skip|m?kern)\s*-?[\d.]{{1,8}}\s*[a-z]{{2}} | \\\[[\d.]{{1,8}}[a-z]{{2}}\]
         | textbackslash(?:\$ | \\textbackslash(?:\{{\}})? | \\% | \{{\}}\  | \}} | \{{(?!\}}))
         | (?:cdot\s*\\){{2,9}}cdot(?![a-z]) | operatorname\* | [A-Za-z]+ | _(?:\\_)* )
-    | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dn)]!=) | /\s/ | &(?:amp;)?\#?[A-Za-z0-9]{{2,8}};
-    | &(?:amp|lt|gt)
+    | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dkmnpr)}}]!=) | /\s/ | &(?:amp;)?\#?[A-Za-z0-9]{{2,8}};
+    | &(?:amp|lt|gt) | </?su[bp]> | <br>
     | {"|".join(re.escape(s) for s in _SIGNS if s != "!=")}
     | [{SUPERSCRIPTS}]+ | [{SUBSCRIPTS}]+ | \\. | .""",
     re.VERBOSE | re.DOTALL,
@@ -43,9 +44,10 @@ _COMBINING = symbols.by_spelling(symbols.ACCENT_MARKS)
 _TAKES_ARGUMENT = frozenset({"sup", "sub", "frac", "root", "accent", "stack", "brace", "arrow", "pmod", "name"})
 _TAKES_TWO = frozenset({"frac", "stack"})
 _STANDS_ALONE = frozenset({"letter", "number", "const", "function", "words", "big", "prefix"})
-_STANDS_ALONE |= {"relation", "sign", "product", "tight", "loose", "comma", "stop", "prime", "postfix", "colon", "bar"}
+_STANDS_ALONE |= {"close", "bar", "prime"}
 # Kinds that need more than being appended.
 _SPECIAL = frozenset({"skip", "font", "switch", "size", "negation", "other"})
+_SCRIPT_TAGS = ("<sub>", "</sub>", "<sup>", "</sup>")
 _OTHER = ("other", "")
 
 
@@ -136,6 +138,8 @@ class _Scanner:
             for kind, value, length in split_letters(text, self.font):
                 self._add(kind, value, value, start, start + length)
                 start += length
+        elif text in _SCRIPT_TAGS:
+            self._add_tag(text, start, end)
         elif unicodedata.combining(text[0]):
             self._combine(text, end)
         else:
@@ -144,6 +148,13 @@ class _Scanner:
                 if font and kind == "letter":
                     self.tokens[-1].font = font
                     _style(self.tokens[-1])
+
+    def _add_tag(self, tag: str, start: int, end: int) -> None:
+        if tag.startswith("</"):
+            self._close_brace(start, end)
+        else:
+            self._add(*SPELLINGS["_" if tag == "<sub>" else "^"], tag, start, end)
+            self._open_brace(end, end)
 
     def _combine(self, mark: str, end: int) -> None:
         if self.tokens and mark == "\u0338":
@@ -223,7 +234,7 @@ class _Scanner:
         if index == len(tokens) - 1 and index and tokens[-2].kind in ("sub", "sup"):
             del tokens[-2:]
             return
-        if role == "wrapper" or (role == "group" and _is_one_symbol(tokens, index + 1)):
+        if role == "wrapper" or (role == "group" and _needs_no_braces(tokens, index + 1)):
             self._unwrap(index, end)
             return
         tokens.append(Token("close", "}", start, end, self.font))
@@ -240,15 +251,18 @@ class _Scanner:
             tokens[-1].end = end
 
 
-def _is_one_symbol(tokens: list[Token], first: int) -> bool:
-    """Whether the tokens from `first` on are at most one symbol with its scripts, so braces round them say nothing."""
+def _needs_no_braces(tokens: list[Token], first: int) -> bool:
+    """Whether the tokens from `first` on are one symbol with its scripts, or a mere fragment such as {b=}."""
     last = len(tokens)
-    if first == last:
+    if last - first < 2:
         return True
-    if tokens[first].kind not in _STANDS_ALONE or last - first > 24:
+    if tokens[first].kind == "relation" or (tokens[-1].kind in OPERATORS and tokens[-2].kind not in ("sub", "sup")):
+        return True
+    has_base = tokens[first].kind in _STANDS_ALONE
+    if last - first > 24 or not (has_base or tokens[first].kind in ("sub", "sup")):
         return False
     depth = 0
-    for index in range(first + 1, last):
+    for index in range(first + has_base, last):
         token = tokens[index]
         if not depth and token.kind not in ("sub", "sup", "prime") and tokens[index - 1].kind not in ("sub", "sup"):
             return False
@@ -294,6 +308,8 @@ def _classify(text: str) -> tuple[str, str]:
         return "const", "…"
     if first == "_":
         return "const", "□"
+    if text == "<br>":
+        return "row", ""
     if first == "/":
         return "relation", "parallel"
     return ("label", text) if "①" <= first <= "⒛" or "㉑" <= first <= "㉟" else _OTHER
@@ -317,7 +333,7 @@ def _classify_command(text: str) -> tuple[str, str]:
         return ("unknown", text) if text in (r"\begin", r"\end") else ("name", text[1:])
     if not text[1:].strip() or len(text) > 2:
         return "skip", ""
-    return ("skip", "") if text[1] in "'`^\"~=." else ("unknown", text)
+    return ("skip", "") if text[1] in "'`^\"~=.，" else ("unknown", text)
 
 
 @lru_cache(maxsize=4096)
