@@ -35,8 +35,8 @@ class _NotChemistryError(Exception):
     pass
 
 
-def read_chemistry(cursor: Cursor, within_maths: bool = False) -> Node | None:
-    """Read a substance or reaction that fills the statement or brackets at the cursor, or a \\ce within maths."""
+def read_chemistry(cursor: Cursor) -> Node | None:
+    """Read a substance or reaction that fills the statement or brackets at the cursor."""
     tokens, at = cursor.tokens, cursor.at
     first = tokens[at]
     lead = tokens[at + 1] if first.kind == "number" or first.value in ("[", "(", "n") else first
@@ -44,10 +44,25 @@ def read_chemistry(cursor: Cursor, within_maths: bool = False) -> Node | None:
         return None
     reader = _Reader(tokens, at)
     try:
-        node = reader.substance() if within_maths else reader.reaction()
+        node = reader.reaction()
     except _NotChemistryError:
         return None
-    if not (within_maths or (reader.is_evident and tokens[reader.at].kind in ("end", "close"))):
+    if not reader.is_evident or tokens[reader.at].kind not in ("end", "close"):
+        return None
+    cursor.at = reader.at
+    return node
+
+
+def read_substance(cursor: Cursor) -> Node | None:
+    """Read a substance that is one term of a formula. Unless it is marked, it needs a count or a charge."""
+    reader = _Reader(cursor.tokens, cursor.at)
+    try:
+        node = reader.substance()
+    except _NotChemistryError:
+        return None
+    is_compound = node.op == "ion" or (len(node.children) > 1 and "atoms(" in node.key)
+    is_whole_term = cursor.tokens[reader.at].kind in ("end", "close", "sign", "relation", "arrow", "stack", "const")
+    if not (reader.is_marked or (reader.is_evident and is_compound and is_whole_term)):
         return None
     cursor.at = reader.at
     return node
@@ -89,7 +104,7 @@ class _Reader:
 
     def _skip_heat(self) -> None:
         """Pass over ΔH=… after a thermochemical equation."""
-        if [token.value for token in self.tokens[self.at : self.at + 3]] == ["Δ", "H", "eq"]:
+        if [token.value for token in self.tokens[self.at : self.at + 2]] in (["Δ", "H"], ["triangle", "H"]):
             while self.tokens[self.at].kind not in ("end", "close"):
                 self._skip()
 
@@ -320,6 +335,8 @@ class _Reader:
         if self.tokens[at].value not in ("+", "neg") or self.tokens[at].start != self.tokens[at - 1].end:
             return False
         after = self.tokens[at + 1]
+        if self.is_marked and self.tokens[at].font != "chemical":
+            return False
         if after.kind in ("end", "close", "sign", "relation", "arrow", "connective", "stack"):
             return True
         return self._at_state(at + 1) or (self.is_marked and after.font != "chemical")

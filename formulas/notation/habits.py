@@ -1,18 +1,25 @@
-"""Spellings that only their neighbours explain: 3~5, cos<a,b>, N*, and what Markdown converters do to backslashes."""
+"""Spellings that only their neighbours explain: x1, F浮, 3~5, cos<a,b>, N*, and the marks of Markdown converters."""
 
 import re
 from itertools import pairwise
 
 from formulas.notation.build import BLANK
+from formulas.notation.chemistry import ELEMENTS
+from formulas.notation.symbols import INDEX_WORDS, PARTICLES
 from formulas.notation.tokens import ENDS_OPERAND, NOTHING, OPERATORS, STARTS_OPERAND, Token
+from formulas.notation.words import HAN
 
 # The scan below is skipped for the many spans that hold none of these.
 _SUSPECT = re.compile(
-    r"\\\\|[?？*<~&⊙\"]|\\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|(?:big)?oplus_)|\^\{\}|N\}?\^"
+    rf"""[?？*<~&⊙"] | \\\\ | \\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|oplus_)
+    | \^\{{\}} | N\}}?\^
+    | [A-Za-zα-ω𝐴-𝑧](?:[0-9](?<![a-z]{{3}}.) | [{HAN}]{{1,2}}(?![{HAN}])) | Rt""",
+    re.VERBOSE,
 )
 _LAYOUT = ("row", "cell", "gap")
 _ENDS_TERM = ("", "relation", "sign", "close", "comma", "stop")
 _BIG = {"union": "bigcup", "intersect": "bigcap", "oplus": "bigoplus", "otimes": "bigotimes"}
+_ARGUMENT_TAKERS = ("sub", "sup", "frac", "root", "accent")
 
 
 def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
@@ -20,61 +27,100 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
         tokens = _restore_rows(source, tokens)
     elif not _SUSPECT.search(source):
         return tokens
-    kept: list[Token] = []
-    environments = 0
-    for index, token in enumerate(tokens):
-        before = kept[-1] if kept else NOTHING
-        after = tokens[index + 1] if index + 1 < len(tokens) else NOTHING
-        kind = token.kind
-        if kind in ("letter", "number"):
-            if before.kind == "wild" and not before.value and token.start == before.end:
+    kept = [NOTHING, NOTHING]
+    # For each open bracket, whether it is an environment.
+    within = [False]
+    for index, (token, after) in enumerate(pairwise([*tokens, NOTHING])):
+        before, kind = kept[-1], token.kind
+        if kind in ("letter", "number", "words"):
+            if before.kind == "wild" and not before.value and token.start == before.end and kind != "words":
                 before.value, before.end = token.value, token.end
                 continue
-        elif kind in ("open", "close"):
-            environments += token.value.startswith("begin ") - token.value.startswith("end ")
+            if (
+                kind != "letter"
+                and before.kind == "letter"
+                and _is_flat_index(kept, token, tokens[index + 1 : index + 4])
+            ):
+                kept.append(Token("sub", "_", token.start, token.start))
+        elif kind == "open":
+            within.append(token.value.startswith("begin "))
+        elif kind == "close":
+            del within[max(1, len(within) - 1) :]
         elif kind == "question":
             _read_question_mark(token, before, after, wildcards)
         elif token.value == "lt" and before.kind not in ENDS_OPERAND:
             _read_angle_brackets(tokens, index)
-        elif token.value == "ast" and before.value in ("N", "ℕ") and after.kind not in STARTS_OPERAND:
-            kept.append(Token("sup", "^", token.start, token.start))
-        elif token.value == "and" and environments and source.startswith("\\&", token.start):
-            token.kind = "cell"
-        elif token.value == "circle" and before.kind in ENDS_OPERAND and not after.value.isupper():
-            token.kind, token.value = "tight", "odot"
-        elif kind == "quote":
-            is_prime = before.kind in ("letter", "number") and source.count('"') % 2
-            token.kind, token.value = ("prime", "''") if is_prime else ("stop", "“")
-        elif (
-            token.value == "circ"
-            and "^{}" in source
-            and before.kind in ("close", "letter")
-            and after.kind in _ENDS_TERM
-        ):
-            token.kind, token.value = "postfix", "degree"
         elif kind == "sup" and _has_lost_star(kept, after):
             kept.append(token)
             token = Token("product", "ast", token.end, token.end)
-        elif kind == "sup" and before.value == "{" and after.value == "}" and source.startswith("**", token.start):
-            token.kind, token.value = "const", "⁑"
-        elif token.value == "setminus" and after is NOTHING and before.kind not in ENDS_OPERAND:
-            token.kind, token.value = "const", "$"
-        elif token.value in _BIG and after.kind == "sub" and before.kind not in ENDS_OPERAND:
-            token.kind, token.value = "big", _BIG[token.value]
+        elif token.value == "ast" and before.value in ("N", "ℕ") and after.kind not in STARTS_OPERAND:
+            kept.append(Token("sup", "^", token.start, token.start))
+        elif token.value == "triangle" and (kept[-2].value, before.value) == ("R", "t"):
+            token.start = kept[-2].start
+            del kept[-2:]
+        elif kind in ("tilde", "underscore", *_LAYOUT) or token.value == "and":
+            _read_spacing(source, token, before, after, within[-1])
         else:
-            _read_spacing(source, token, before, after, environments)
+            _read_sign(source, token, before, after)
         if token.kind != "skip":
             kept.append(token)
-    return kept
+    return kept[2:]
+
+
+def _is_flat_index(kept: list[Token], token: Token, following: list[Token]) -> bool:
+    """Whether the 1 of x1 or the 浮 of F浮 is a subscript that was typed on the line."""
+    earlier, letter = kept[-2:]
+    after = following[0] if following else NOTHING
+    if (
+        letter.end != token.start
+        or len(token.value) > 2
+        or earlier.kind in _ARGUMENT_TAKERS
+        or token.font == "chemical"
+    ):
+        return False
+    if token.kind == "words":
+        if token.value in INDEX_WORDS:
+            return any(other.kind in OPERATORS or other.kind in ("letter", "sup") for other in (earlier, after))
+        return after.value == "eq" and PARTICLES.isdisjoint(token.value) and not token.value.isascii()
+    if after.kind == "sup":
+        # v1^2 is a square, but n2^n a product.
+        return token.value not in ("2", "3", "10") or "2" in [part.value for part in following[1:]]
+    is_charge = (
+        after.kind == "sign"
+        and earlier.value + letter.value in ELEMENTS
+        and letter.value.islower()
+        and earlier.kind == "letter"
+    )
+    return not is_charge and not (letter.value == "x" and earlier.kind == "number" and after.kind in ("", "relation"))
+
+
+def _read_sign(source: str, token: Token, before: Token, after: Token) -> None:
+    value = token.value
+    if token.kind == "quote":
+        is_prime = before.kind in ("letter", "number") and source.count('"') % 2
+        token.kind, token.value = ("prime", "''") if is_prime else ("stop", "“")
+    elif (
+        value == "circle" and before.kind in ENDS_OPERAND and after.kind in STARTS_OPERAND and not after.value.isupper()
+    ):
+        token.kind, token.value = "tight", "odot"
+    elif value == "circ" and before.kind in ("close", "letter") and after.kind in _ENDS_TERM and "^{}" in source:
+        token.kind, token.value = "postfix", "degree"
+    elif (before.value, value, after.value) == ("{", "^", "}") and source.startswith("**", token.start):
+        token.kind, token.value = "const", "⁑"
+    elif value == "setminus" and after is NOTHING and before.kind not in ENDS_OPERAND:
+        # An escaped dollar sign whose second half was taken for the end of the span.
+        token.kind, token.value = "const", "$"
+    elif value in _BIG and after.kind == "sub" and before.kind not in ENDS_OPERAND:
+        token.kind, token.value = "big", _BIG[value]
 
 
 def _has_lost_star(kept: list[Token], after: Token) -> bool:
     """Markdown takes the star of n∈N^* for emphasis."""
     is_bare = after.kind in ("", "comma", "stop", "close", "words")
-    return is_bare and len(kept) > 1 and kept[-2].value == "in" and kept[-1].value in ("N", "ℕ")
+    return is_bare and kept[-2].value == "in" and kept[-1].value in ("N", "ℕ")
 
 
-def _read_spacing(source: str, token: Token, before: Token, after: Token, environments: int) -> None:
+def _read_spacing(source: str, token: Token, before: Token, after: Token, in_environment: bool) -> None:
     kind = token.kind
     if kind == "tilde":
         is_range = before.kind in ("number", "postfix") and after.kind == "number" and len(after.value) != 3
@@ -83,11 +129,14 @@ def _read_spacing(source: str, token: Token, before: Token, after: Token, enviro
     elif kind == "underscore":
         is_script = before.kind in ENDS_OPERAND | {"function"} and after.kind in ("open", "letter", "number")
         token.kind, token.value = ("sub", "_") if is_script else ("const", BLANK)
+    elif token.value == "and":
+        if in_environment and source.startswith("\\&", token.start):
+            token.kind = "cell"
     elif kind == "row" and after.kind == "function" and after.start == token.end:
         # \\sin is a sine whose backslash was escaped once too often.
-        if not environments or before.kind not in ENDS_OPERAND:
+        if not in_environment or before.kind not in ENDS_OPERAND:
             token.kind = "skip"
-    elif kind in _LAYOUT and not environments:
+    elif kind in _LAYOUT and not in_environment:
         is_bridged = before.kind in OPERATORS or (after.kind in OPERATORS and after.value != "neg")
         if is_bridged and before.value != after.value:
             token.kind = "skip"

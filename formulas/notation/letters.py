@@ -51,7 +51,8 @@ def points_at(tokens: list[Token], at: int) -> list[int]:
 
 def names_segments(tokens: list[Token]) -> bool:
     """Whether the statement's runs of capitals are segments and figures."""
-    segments = quantities = False
+    segments: set[frozenset[str]] = set()
+    quantities = False
     at = 0
     while (token := tokens[at]).kind != "end":
         if token.value in _GEOMETRY and token.kind != "quantity":
@@ -71,9 +72,10 @@ def names_segments(tokens: list[Token]) -> bool:
             is_product = "U" in letters or any(a + b in _QUANTITY_PAIRS for a, b in pairwise(letters))
             is_event = before.value == "(" and tokens[at - 2].value in _EXPECTATIONS
             is_labelled = any(part.kind == "words" for part in tokens[at : starts[-1]])
-            segments |= not (is_product or is_event or is_labelled)
+            if len(letters) > 4 or not (is_product or is_event or is_labelled):
+                segments.add(frozenset(letters))
         at = starts[-1]
-    return segments and not quantities
+    return len(segments) > quantities
 
 
 def is_solid(tokens: list[Token], at: int) -> bool:

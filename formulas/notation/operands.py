@@ -93,6 +93,8 @@ class OperandParser(Cursor):
             return leaf("const", "∅" if fence == "set" else BLANK, start, end)
         if fence == "set" and len(items) == 1 and items[0].op == "add" and self._is_in_product(last - opener.size):
             fence = None
+        if opener.value == "(" and tokens[last - 1].value == "end array" and (binomial := _as_binomial(items)):
+            return build.placed(binomial, start, end)
         if fence is None or (fence == "closed" and len(items) == 1 and not _is_whole(items[0])):
             if len(items) > 1:
                 return branch("list" if opener.value == "{" else "tuple", items, start, end)
@@ -132,6 +134,13 @@ class OperandParser(Cursor):
 def _is_remainder(factors: list[Node], before: Token) -> bool:
     """The 9……4 of 148÷16=9……4."""
     return before.value == "eq" and {factor.name for factor in factors[1:-1]} == {"…"} and factors[-1].op == "num"
+
+
+def _as_binomial(items: list[Node]) -> Node | None:
+    """OCR writes a binomial coefficient as an array of two rows and one column."""
+    rows = items[0].children if len(items) == 1 and items[0].op == "matrix" else ()
+    cells = [cell for row in rows for cell in row.children]
+    return branch("binom", cells) if len(rows) == len(cells) == 2 else None
 
 
 def _is_whole(node: Node) -> bool:

@@ -21,6 +21,9 @@ _MAX_GROWTH = 200
 
 
 def parse_statement(source: str, tokens: list[Token], depth: int = 0) -> Node:
+    if tokens[0].kind == "sign" and len(tokens) > 2 and all(token.kind == "sign" for token in tokens):
+        # A pattern of signs, such as +−+−.
+        return build.listed("index", [leaf("const", sign.value, sign.start, sign.end) for sign in tokens])
     parser = Parser(source, tokens, depth)
     tree = read_chemistry(parser) or parser.content("list")
     if parser.tokens[parser.at].kind != "end":

@@ -115,7 +115,11 @@ def _statement(source: str, tokens: list[Token]) -> Statement:
     first, last = tokens[0], tokens[-1]
     start, end = first.start, last.end
     latex = source[start:end]
-    if last.kind in _LINKS and len(tokens) > 1:
+    if (
+        (last.kind in _LINKS or last.value in ("times", "div"))
+        and len(tokens) > 1
+        and tokens[-2].kind not in ("sub", "sup")
+    ):
         # The right side is left to the reader, or stands in the prose that follows.
         tokens = [*tokens, Token("const", build.BLANK, end, end)]
         latex += " \\square"

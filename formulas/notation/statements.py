@@ -31,8 +31,10 @@ class Splitter:
             index += 1
         self._cut()
 
-    def _cut(self) -> None:
+    def _cut(self, labelled: bool = False) -> None:
         current = self._current
+        while labelled and len(current) > 1 and current[-1].value == "…" and current[-2].kind not in OPERATORS:
+            current.pop()
         if current and current[-1].kind == "colon":
             current.pop()
         if current:
@@ -61,7 +63,7 @@ class Splitter:
             self._quantified |= kind == "quantifier"
             self._current.append(token)
         else:
-            self._cut()
+            self._cut(labelled=kind == "label")
         return index
 
     def _belongs(self, token: Token, index: int, before: Token) -> bool:

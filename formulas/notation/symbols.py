@@ -176,7 +176,7 @@ CONSTANTS: Table = {
     "†": r"\dagger \dag †",
     "♯": r"\sharp ♯",
     "♭": r"\flat ♭",
-    "#": r"\# #",
+    "#": r"\# # \textbackslash#",
     "⌢": r"\frown ⌢ ⌒",
     "↑": r"\uparrow ↑",
     "↓": r"\downarrow ↓",
@@ -288,10 +288,13 @@ PROSE = frozenset({
 PROSE_CONNECTIVES = {"或": "or", "或者": "or", "or": "or", "且": "and", "并且": "and", "and": "and"}
 # Chinese units and counters, which do not end a formula: 3米+2米=5米.
 MEASURES = frozenset(
-    "个 只 人 元 角 分 米 千米 厘米 分米 毫米 克 千克 吨 秒 分钟 小时 天 年 岁 度 升 毫升 份 本 张 次 倍 平方米".split()  # noqa: SIM905
+    "个 只 人 元 角 分 米 千米 厘米 分米 毫米 克 千克 吨 秒 分钟 小时 天 年 岁 度 升 毫升 份 本 张 次 倍 万 平方米".split()  # noqa: SIM905
 )
 # Remarks on a substance, as in HNO₃(浓).
 STATES = frozenset("s l g aq 浓 稀 固 液 气 熔融 胶体 过量 少量 足量 饱和 溶液 石墨 金刚石".split())  # noqa: SIM905
+# Words that are subscripts when typed straight after a letter, as in F浮=ρ液gV排, and characters that never are.
+INDEX_WORDS = frozenset([*"总合浮液排内外水物吸放额初末共安甲乙丙拉阻牵动电热实", "有用", "额外", "最大", "最小"])
+PARTICLES = frozenset("时则得且或和与到至为是在的即故由知点轴中后")
 MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix"})
 CASES = frozenset({"cases", "dcases", "rcases", "numcases"})
 

@@ -27,7 +27,7 @@ _PIECE = re.compile(
         | (?:begin|end|qvar)\s*\{{[^{{}}]{{0,40}}\}}
         | (?:{"|".join(symbols.IGNORED_WITH_ARGUMENT.split())})\*?\s*\{{(?:[^{{}}]|\{{[^{{}}]{{0,80}}\}}){{0,80}}\}}
         | (?:[hm]skip|m?kern)\s*-?[\d.]{{1,8}}\s*[a-z]{{2}} | \\\[[\d.]{{1,8}}[a-z]{{2}}\]
-        | textbackslash(?:\$ | \\textbackslash(?:\{{\}})? | \\% | \{{\}}\  | \}} | \{{(?!\}}))
+        | textbackslash(?:[$;,\#] | \\textbackslash(?:\{{\}})? | \\% | \{{\}}\  | \}} | \{{(?!\}}))
         | (?:cdot\s*\\){{2,9}}cdot(?![a-z]) | operatorname\* | [A-Za-z]+ | _(?:\\_)* )
     | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dkmnpr)}}]!=) | /\s/ | &(?:amp;)?\#?[A-Za-z0-9]{{2,8}};
     | &(?:amp|lt|gt) | </?su[bp]> | <br>

@@ -1,5 +1,6 @@
 """Is this a unit? A unit becomes one constant, spelled alike however it was written: m/s² is m·s^-2."""
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ _LOOK_LIKE_PRODUCTS = frozenset(
 _SINGLE_LETTERS = frozenset("msNJWVAKΩ")
 _UPRIGHT = frozenset({"upright", "text", "unit", "operator"})
 _CONTINUES_TERM = frozenset({"letter", "sub", "prime", "function", "root", "frac", "accent", "number"})
+_VALUE = re.compile(r"(?:eq|approx)(?:neg)?([\d.]+(?:times10\^\{?(?:neg)?\d+\}?)?)$")
 MAX_FACTORS = 6
 
 
@@ -58,10 +60,19 @@ def _is_likely(factors: list[str], tokens: "list[Token]", first: "Token") -> boo
     if names[0] not in _SINGLE_LETTERS:
         return False
     # One italic letter is a unit only where a value is stated: t=2.5 s, F=10N, t=\frac{1}{5} s=0.2 s.
-    if len(tokens) < 5 or (tokens[-4].value, tokens[-3].kind, tokens[-2].value) != ("eq", "number", first.value):
+    return tokens[-2].value == first.value and _states_value(tokens)
+
+
+def _states_value(tokens: "list[Token]") -> bool:
+    """Whether the statement ends in an equals sign, a number and one letter."""
+    unit = tokens[-2]
+    tail = "".join([token.value for token in tokens[-12:-2]])
+    value = _VALUE.search(tail)
+    if not value:
         return False
-    number, unit = tokens[-3:-1]
-    return len(number.value) > 1 or (number.end < unit.start and unit.value not in "AK")
+    if tokens[-3].end < unit.start:
+        return len(value[1]) > 1 or unit.value not in "AK"
+    return len(value[1]) > 1 and tokens[0].value != unit.value
 
 
 def _factor(tokens: "list[Token]", at: int, sign: int) -> tuple[str, int] | None:
@@ -72,10 +83,12 @@ def _factor(tokens: "list[Token]", at: int, sign: int) -> tuple[str, int] | None
             break
         name += tokens[at].value
         at += 1
-    if name not in UNITS or tokens[at].kind == "sub":
+    # In m/s2 and cm3 the digit is a power typed on the line.
+    is_flat = tokens[at].kind == "sub" and tokens[at].start == tokens[at].end and (sign < 0 or len(name) > 1)
+    if name not in UNITS or (tokens[at].kind == "sub" and not is_flat):
         return None
     power = 1
-    if tokens[at].kind == "sup":
+    if tokens[at].kind == "sup" or is_flat:
         braced = tokens[at + 1].value == "{"
         at += 1 + braced
         if tokens[at].value == "neg":

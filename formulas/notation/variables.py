@@ -2,7 +2,7 @@
 
 from formulas.notation import build, commands, letters, scripts
 from formulas.notation.build import BLANK, wrap
-from formulas.notation.chemistry import read_chemistry
+from formulas.notation.chemistry import read_substance
 from formulas.notation.cursor import RELATION, Cursor
 from formulas.notation.letters import CAPITALS
 from formulas.notation.tokens import Token
@@ -12,12 +12,15 @@ from formulas.tree import Node, branch, leaf
 
 def letter(cursor: Cursor, token: Token) -> Node:
     tokens = cursor.tokens
-    if token.font == "chemical" and (substance := read_chemistry(cursor, within_maths=True)):
+    after = tokens[cursor.at + 1]
+    starts_term = (
+        token.value in CAPITALS and after.kind in ("letter", "sub", "sup") and tokens[cursor.at - 1].kind != "letter"
+    )
+    if (token.font == "chemical" or (starts_term and not cursor.segments)) and (substance := read_substance(cursor)):
         return substance
     if token.font == "unit" and (unit := read_unit(tokens, cursor.at)):
         cursor.at = unit[1]
         return leaf("const", unit[0], token.start, cursor.end)
-    after = tokens[cursor.at + 1]
     if token.value == "C" and after.kind == "sub" and _at_complement(cursor):
         return commands.function(cursor, Token("function", "∁", token.start, token.end))
     if token.value in CAPITALS:
