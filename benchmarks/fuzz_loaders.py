@@ -27,12 +27,12 @@ from loaders.tokens import TOKEN
 
 HANG_SECONDS = 10
 _MARKS = r"""
-$ $$ \( \) \[ \] \\( { } [ ] ( ) ` ``` ~~~ ~ * ** _ ^ | < > & ; , " ' % # = - . : \ \\ x= a^ 1. A. B. ![ ]( <!--
---> &amp; &#0; &#xD800; \ud800 \u0000 <p> </p> <b> <sub> <sup> </sup> <math> </math> <mi> <mfrac> <td> <ol><li>
-<code> <br> <script> <![CDATA[ ]]> \begin{align} \end{align} \begin{verbatim} \begin{enumerate} \item \item[
-\section{ \text{ \ce{ \def\a{\a\a}\a \newcommand{\b}[1]{\b{#1#1}}\b \let\c \def \input{sample} \iffalse \verb|
-\includegraphics{ \title{ <m:f> <m:e/> <m:d/> <m:nary/> <w:tr/> <w:r> null 1e999 [[ {"text": 解： 【答案】 参考答案 一、 F浮
-（ ， ² →
+$ $$ \( \) \[ \] \\( { } [ ] ( ) ` ``` ~~~ ~ * ** _ ^ | < > & ; , " ' % # = - . : \ \\ x= a^ 1. A. B. ![
+]( <!-- --> &amp; &#0; &#xD800; \ud800 \u0000 <p> </p> <b> <sub> <sup> </sup> <math> </math> <mi>
+<mfrac> <td> <ol><li> <code> <br> <script> <![CDATA[ ]]> \begin{align} \end{align} \begin{verbatim}
+\begin{enumerate} \item \item[ \section{ \text{ \ce{ \def\a{\a\a}\a \newcommand{\b}[1]{\b{#1#1}}\b
+\let\c \def \input{sample} \iffalse \verb| \includegraphics{ \title{ <m:f> <m:e/> <m:d/> <m:nary/>
+<w:tr/> <w:r> null 1e999 [[ {"text": 解： 【答案】 参考答案 一、 F浮 （ ， ² →
 """
 FRAGMENTS = [
     *_MARKS.split(),

@@ -38,7 +38,9 @@ _DOLLAR = re.compile(r"(?<!\\)\$")
 _QUOTE_MARKS = re.compile(r"\n[ \t]*(?:>[ \t]?)+")
 _AMOUNT = re.compile(r" ?\d[\d,.]*+[kKmM]?(?![\w^{(])|\d[\d,.]*+(?=[\u4e00-\u9fff])")
 _TEX_SIGN = re.compile(r"\\[A-Za-z]|[=^_<>＝≤≥]")
-_WORDS = re.compile(r"(?<![\w\\])[A-Za-z]{2,}\s|[\u4e00-\u9fff|]|[,;/~–—(-]\s*(?:[A-Z]{2})?$")
+_WORDS = re.compile(
+    r"(?<![\w\\])(?:[A-Za-z]{3,}|or|to|in|at|is|of|on|if|so|by|vs)\W|[\u4e00-\u9fff|]|[,;/~–—(-]\s*(?:[A-Z]{2})?$"
+)
 _SHELL_NAME = re.compile(r"\{?[A-Z][A-Z_]{2,}\b[^=^\\]*[\s/:]$")
 
 Dialect = Literal["text", "markdown", "latex"]
@@ -143,7 +145,8 @@ class _Scanner:
             if _AMOUNT.match(latex):
                 if after.isdigit() and self.text[end + 1] != " " and latex[-1].isspace() and "\\" not in latex:
                     return True
-                ends_open = after.isdigit() or latex[-1].isspace()
+                opens_next = after.isascii() and (after.isalpha() or after == "\\") and latex[-1] >= "\u4e00"
+                ends_open = after.isdigit() or latex[-1].isspace() or opens_next
                 return ends_open and not _TEX_SIGN.search(latex) and _WORDS.search(latex) is not None
             follows_amounts = self.text[start - 2 : start - 1].isdigit() and latex[-1].isdigit()
             return follows_amounts and first in " ,，." and not _TEX_SIGN.search(latex) and bool(_WORDS.search(latex))

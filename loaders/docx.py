@@ -163,17 +163,12 @@ class _Reader:
         if attribute(element, "fldCharType") == "begin":
             self._fields.append([])
         elif name == "instrText" and self._fields:
-            self._fields[-1].append(
-                _positioned(element.text or "", position).replace("{", "\x01").replace("}", "\x02")
-                if position.startswith("su")
-                else element.text or ""
-            )
+            switch = {"superscript": "up", "subscript": "do"}.get(position)
+            self._fields[-1].append(rf"\s\{switch}({element.text or ''})" if switch else element.text or "")
         elif attribute(element, "fldCharType") == "end" and self._fields:
             code = "".join(self._fields.pop())
         equation = re.match(r"(?is)\s*eq\s+(?!\\\*)(.*)", code)
-        return (
-            self._draft.maths(field_to_latex(equation[1]).replace("\x01", "{").replace("\x02", "}")) if equation else ""
-        )
+        return self._draft.maths(field_to_latex(equation[1])) if equation else ""
 
     def _object(self, element: Element) -> str:
         inside = {name_of(inner): inner for inner in element.iter()}

@@ -38,6 +38,7 @@ _RENDERED_CLASSES = {
 }  # fmt: skip
 _FORMULA_IMAGE = re.compile(r"(?i)\b(?:(?:la)?tex|math\w*|equation|formula|kfformula|wirisformula)\b")
 _TEX_ADDRESS = re.compile(r"(?:\.latex\?|[?&](?:tex|latex|math|formula|chl)=)([^&]+)")
+_SENTENCE = re.compile(r"[\u4e00-\u9fff]{2}|[a-z]{4}")
 _SCRIPTS = re.compile(r"(?:%\s*)?<!\[CDATA\[|(?:%\s*)?\]\]>")
 # Authors write $a<b$ unescaped. A browser would swallow the text up to the next ">".
 _NOT_A_TAG = re.compile(r"<(?=[A-Za-z])(?![A-Za-z][\w:-]*+(?:/?>|\s++(?:/?>|[\w:@.-]++(?:\s*+=|[\s/>]))))")
@@ -127,7 +128,9 @@ class _Page(Walker):
                 return tex(element.get(attribute), self.draft, display)
         source = text_of(element)
         is_wrapper = any(name_of(inner) != "br" for inner in element) or name in ("body", "a", "li")
-        return None if is_wrapper or re.search(r"\$|(?<!\\)\\[(\[]", source) else tex(source, self.draft, display)
+        is_prose = _SENTENCE.search(source) and not re.search(r"[\\=^]", source)
+        is_delimited = re.search(r"\$|(?<!\\)\\[(\[]", source)
+        return None if is_wrapper or is_prose or is_delimited else tex(source, self.draft, display)
 
     def _rendered(self, element: Element, classes: list[str]) -> str:
         following = element.getnext()

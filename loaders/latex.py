@@ -11,7 +11,7 @@ from loaders.macros import Input
 from loaders.marks import TEXT_SYMBOLS, script
 from loaders.model import Role
 from loaders.piece import Piece
-from loaders.tokens import LINE_BREAK, SWALLOWED_LINE, TOKEN, count_lines, unwrap
+from loaders.tokens import LINE_BREAK, SWALLOWED_LINE, TOKEN, TOKEN_CHARACTERS, count_lines, unwrap
 
 __all__ = ["gather", "read"]
 
@@ -65,7 +65,7 @@ _PUNCTUATION = {"~": " ", "&": " | ", "``": "“", "''": "”", "---": "—", "-
 _MARK = re.compile(rf"\\([A-Za-z@]+\*?|.)|\n[ \t{SWALLOWED_LINE}]*\n|[\n{{}}~&{ENTER}{LEAVE}]|``|''|---?", re.DOTALL)
 _DRAWING = re.compile(r"\\begin\{(tikzpicture|tikzcd|circuitikz|pspicture|picture)\}.*?(?:\\end\{\1\}|\Z)", re.DOTALL)
 _REFERENCE = re.compile(r"\w*(?:ref|label|cite[pt]?)")
-_SETTINGS = re.compile(r"\{\s*(?:[a-z]+,\s*)*[a-z]{4}[\w /]*=")
+_SETTINGS = re.compile(rf"(?<!text..)(?<!emph)\{{\s*(?:[a-z]+,\s*)*[a-z]{{4}}[\w /]*=[^{{}}{TOKEN_CHARACTERS}]*[{{}}]")
 _LAYOUT_OPTION = re.compile(r"[htbpHcl!]*|.*[=\\].*|\W*\w\W*|[-\d.]+\w\w|fragile|plain", re.DOTALL)
 
 

@@ -71,7 +71,7 @@ def strip_marks(text: str, draft: Draft) -> str:
     if "\\" in text:
         text = _strip_latex(text, draft)
     if "<" in text:
-        text = _strip_html(text, draft)
+        text = strip_html(text, draft)
     if "](" in text:
         text = _LINK.sub(lambda link: link[1] if _ADDRESS.match(link[2]) else link[0], text)
     text = _DIRECTIVE.sub("", text)
@@ -100,7 +100,7 @@ def _strip_latex(text: str, draft: Draft) -> str:
     return _ESCAPE.sub(lambda escape: draft.literal(escape[1]) if escape[1] in "*_[]~" else escape[1], text)
 
 
-def _strip_html(text: str, draft: Draft) -> str:
+def strip_html(text: str, draft: Draft) -> str:
     text = figures.IMAGE_TAG.sub(lambda image: draft.picture(figures.target(image)), text)
     for _ in range(3):
         text = _SHORT_TAG.sub(r"\2", text)

@@ -22,15 +22,18 @@ _SUBSCRIPT = (
 _BARE_SUBSCRIPT = (
     rf"(?<=[{_LETTERS}])(?:{_SUBSCRIPT})(?=[{_LETTERS}{_OPERATORS}()]| [{_OPERATORS}]|[^{_CHINESE}]|$|[可得知])"
 )
-_CONDITION = "(?:点燃|加热|高温|高压|通电|电解|光照|催化剂|熔融|煅烧|[、，]?(?:加热|高温|高压))"
+_CONDITION = "(?:点燃|通电|电解|光照|催化剂|熔融|煅烧|[、，]?(?:加热|高温|高压))"
+# Pasted as plain text, a reaction loses the equals sign that stood under its condition: C+O2点燃CO2.
+_BARE_CONDITION = rf"(?<=[A-Za-z\d₂-₉)])({_CONDITION}+)(?=\d*[A-Z])"
 
-_SIGN = re.compile(rf"[{_RELATIONS}{_SCRIPTS}^√]|_\{{|\\[A-Za-z]")
+_SIGN = re.compile(rf"[{_RELATIONS}{_SCRIPTS}^√]|_\{{|\\[A-Za-z]|点燃|加热|高温|通电|催化剂")
 _RUN = re.compile(
     rf"(?:[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9０-９ .,，:!'′″|%()\[\]\\√∞∠△▱⊙°℃↑↓∑∫∂∇½⅓¼¾]++"
     r"|\{(?:[^{}\n\U000f0000-\U0010fffd]|\{[^{}\n\U000f0000-\U0010fffd]{0,200}\}){0,200}+\}"
     rf"|_[{_CHINESE}]?|[（(](?:浓|稀|熔融|胶体|过量|少量)[)）]|(?<=\()(?:浓|稀|熔融|胶体|过量|少量)(?=\))"
     rf"|（[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9 .,，^_{{}}]{{1,60}}）|{_BARE_SUBSCRIPT}"
-    rf"|(?<=[=＝═→⇌(\[]){_CONDITION}+(?=[=＝═→⇌)\]A-Z\d])|(?<=[A-Za-z\d]){_CONDITION}+(?=[=＝═→⇌]))++"
+    rf"|(?<=[=＝═→⇌(\[]){_CONDITION}+(?=[=＝═→⇌)\]A-Z\d])|(?<=[A-Za-z\d]){_CONDITION}+(?=[=＝═→⇌])"
+    rf"|{_BARE_CONDITION}|(?<=[A-Za-z])：(?=[A-Za-z]{{1,2}}[=＝][A-Za-z\d]{{1,3}}：)|(?<=[=＝：]\d)：(?=\d))++"
 )
 _FUNCTIONS = r"(?:arc)?(?:sin|cos|tan|cot)h?|sec|csc|log|ln|lg|exp|lim|sqrt|max|min"
 _CHUNK = re.compile(r"(?:[^ ,，{}（]|\{(?:[^{}]|\{[^{}]*\})*+\}|（[^（）]*）)++|[,，]")
@@ -42,11 +45,13 @@ _FACTOR = re.compile(
 _WORD = re.compile(
     rf"(?<![\\A-Za-z])(?!{_FUNCTIONS}|alpha|theta|omega|lambda|[Dd]elta|sigma|gamma)[A-Za-z](?=[a-z]{{3}})[a-z]*[aeiou][a-z]+"
 )
-_SHORT_WORD = re.compile(r"(?i)(?:the|and|for|are|was|but|not|let|then|if|is|of|or|to|in|so|we|it|be|on)[.:]?")
+_SHORT_WORD = re.compile(
+    r"(?i)(?:the|and|see|has|get|our|its|all|for|are|was|but|not|let|then|if|is|of|or|to|in|so|we|it|be|on)[.:]?"
+)
 _GROUP = re.compile(r"(?:_|\\(?:text|mathrm|operatorname|begin|end))\{[^{}]*\}")
 _CODE = re.compile(
-    r"://|www\.|[a-z]{2}\.[a-z]{2}|[A-Za-z]{3}_[a-z]{2}|[a-z]==|[-+*]=|=>|<-[a-z ]|</|/>|^--|:\\|^<.*>$|=['\"]|\+\+"
-    r"|\\[A-Z][a-z]+\\"
+    r"://|www\.|[a-z]{2}\.[a-z]{2}|[A-Za-z]{3}_[a-z]{2}|[a-z]==(?!=)| [-+*]=|=>|<-[a-z ]|</|/>|^--|:\\|^<.*>$|=['\"]"
+    r"|\+\+(?![A-Z\d])|\\[A-Z][a-z]+\\"
 )
 _STATEMENT = re.compile(rf"[^{_OPERATORS} ].*[{_RELATIONS}] ?[^{_RELATIONS} ]|^[=＝].*[\w)].*[{_OPERATORS}].")
 _SCRIPTED = re.compile(rf"[\w)\]}}](?:\^[\w{{(-]|_\{{)|\\[A-Za-z]{{2}}|√.|[{_SCRIPTS}]")
@@ -127,7 +132,7 @@ def _is_factor(chunk: str, following: list[str]) -> bool:
     after, then = following[0], "".join(following[1:])
     is_article = after in ("a", "A", "I") and then.isalpha() and len(then) > 1
     is_option = re.fullmatch(r"[A-H]\.", after) and then and not then[0].isupper()
-    is_next_statement = _SIGN.search(chunk) and re.search(f"[{_RELATIONS}]", after)
+    is_next_statement = (_SIGN.search(chunk) or re.fullmatch(r"\d{4}", chunk)) and re.search(f"[{_RELATIONS}]", after)
     follows_symbol = not re.fullmatch(r"[A-Za-z']{2,}", chunk) or (len(chunk) == 2 and chunk.isupper())
     return bool(_FACTOR.match(after)) and follows_symbol and not (is_article or is_option or is_next_statement)
 
@@ -138,7 +143,7 @@ def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
         text = run[start:end]
         if label := _LABEL.match(text):
             start += label.end()
-        elif text[-1] in " .,，:(（[*" or (text[-1] in ")]" and _opened(text) < 0):
+        elif text.endswith((*" .,，:(（[*", " -", " –")) or (text[-1] in ")]" and _opened(text) < 0):
             end -= 1
         elif text[0] in " ,，" or (text[0] in "([" and _opened(text) > 0):
             start += 1
@@ -154,6 +159,8 @@ def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
 @lru_cache(maxsize=4096)
 def _formula(text: str) -> str:
     """The formula that the text is, or ""."""
+    if "+" in text and not re.search(f"[{_RELATIONS}]", text):
+        text = re.sub(_BARE_CONDITION, r"=\1=", text, count=1)
     if not (_STATEMENT.search(text) or (_SCRIPTED.search(text) and not _UNIT.fullmatch(text))):
         return ""
     if _CODE.search(text) or _WORD.search(_GROUP.sub("", text)) or _SHORT_WORD.fullmatch(text.partition(" ")[0]):

@@ -10,6 +10,7 @@ from loaders import limits
 from loaders.draft import Draft
 from loaders.elements import Element, Walker, mathml, name_of, parse_xml, place_of, tex, text_of
 from loaders.limits import Unreadable
+from loaders.marks import strip_html
 from loaders.model import Role
 from loaders.piece import Piece
 from loaders.tokens import LINE_BREAK
@@ -47,9 +48,11 @@ def read(piece: Piece, draft: Draft) -> None:
         return
     root = parse_xml(_Entities(text, draft).resolve(text[lead:]).encode("utf-8", "replace"), "utf-8")
     _Tree(draft).walk(root)
-    draft.title = next((block.text for block in draft.blocks[:3] if block.level), "")
     for block in draft.blocks:
         block.line += text.count("\n", 0, lead)
+        if "</" in block.text or "/>" in block.text:  # Moodle and other banks keep HTML as text.
+            block.text = strip_html(block.text, draft).strip()
+    draft.title = next((block.text for block in draft.blocks[:3] if block.level), "")
 
 
 class _Entities:
@@ -112,6 +115,8 @@ class _Tree(Walker):
         if name == "math" and len(element):
             parent = element.getparent()
             return mathml(element, self.draft, parent is not None and name_of(parent) == "equation")
+        if not len(element) and (source := element.get("latex") or element.get("tex")):
+            return tex(source, self.draft)
         if name in (*_TEX, "math"):
             return tex(text_of(element), self.draft)
         if name in _FORMULAS or name == "alternatives":

@@ -43,9 +43,11 @@ HTML = [
     ),
     ('<img class="latex" alt="a+b"><img src="https://a.example/equation?tex=c%5E2">', ["a+b", "c^2"]),
     ("<p>x<sup>2</sup>+y<sup>2</sup>=1<sup><a href='#n'>3</a></sup>", ["x^{2}+y^{2}=1"]),
+    ('<div class="lesson math">勾股定理</div>', []),
     ("<body><p>$a$</body></html><p>$b$", ["a", "b"]),
 ]
 XML = [
+    ('<q><text><![CDATA[<p>$a<b$, x<sup>2</sup></p>]]></text><f latex="c"/></q>', ["a<b", "x^{2}", "c"]),
     (f'<p xmlns:m="http://www.w3.org/1998/Math/MathML">面积<m:math>{X2}</m:math>与$y$</p>', ["x^{2}", "y"]),
     (
         f"<disp-formula><alternatives><math>{X2}</math><tex-math>$$x^2$$</tex-math></alternatives></disp-formula>",
@@ -66,6 +68,7 @@ LATEX = [
     (r"\newcommand\R{\ensuremath{\mathbb R}} in \R", [r"\mathbb R"]),
     ("$a % one\n+b$ \\\\% $c$\n\\verb|$d$| \\iffalse $e$ \\fi \\url{a%20b} $f$", ["a +b", "f"]),
     (r"a\\[2mm] $1 and $ \\(b) \[c\]", ["1 and", "c"]),
+    (r"\newgeometry{margin=1in}\mbox{area=$t$}", ["t"]),
     (r"$x$\begin{document}$y$\end{document}$z$", ["y"]),
 ]
 
