@@ -28,7 +28,7 @@ _MEANS = re.compile(
     r"|(?:is|denotes|represents) (?:the|its) ([a-z-]+(?: [a-z-]+){0,4}?)(?=[,.;]| \(| and\b|$))"
 )
 _WHERE = re.compile(r"(?i)其中|式中|这里|\b(?:where|here)\b")
-_SHARED_MEANING = re.compile(rf"{FORMULA}\s*(?:[和与、,]|and)?\s*$")
+_LISTED = re.compile(rf"{FORMULA}\s*(?:[和与、,，]|and)?\s*$")
 
 
 class Form(NamedTuple):
@@ -68,17 +68,18 @@ def links_of(entry: Entry) -> Links:
 
 
 def _stated(entry: Entry) -> Iterator[tuple[Form, bool]]:
-    """The forms of the first sentence that has any, and their restatements; each with whether it is called equivalent."""
-    first = last = None
+    """The first form, those listed with it, and restatements; each with whether it is called equivalent."""
+    last = None
     for spot in spots_in(entry):
         is_restated, surely = restates(spot)
         is_restated &= last is not None and 0 <= spot.number - last.number <= 1
-        if is_aside(spot) or not (is_restated or (first in (None, spot.sentence) and states(entry, spot))):
+        is_listed = last is not None and last.sentence is spot.sentence and bool(_LISTED.search(spot.before))
+        if is_aside(spot) or not (is_restated or is_listed or (last is None and states(entry, spot))):
             continue
         for form in _forms(spot.latex):
             if _is_statement(form.tree):
                 yield form, is_restated and surely
-                first, last = first or spot.sentence, spot
+                last = spot
 
 
 @lru_cache(maxsize=1 << 12)
@@ -134,7 +135,7 @@ def _meanings(entry: Entry, trees: list[Node]) -> dict[str, str]:
     meanings: dict[str, str] = {}
     for spot in spots_in(entry):
         meaning = _MEANS.match(spot.after) if spot.number < OPENING_SENTENCES + 2 else None
-        if meaning and _WHERE.search(spot.before) and not _SHARED_MEANING.search(spot.before):
+        if meaning and _WHERE.search(spot.before) and not _LISTED.search(spot.before):
             for form in _forms(spot.latex):
                 if form.tree in used and "|" not in form.latex:
                     meanings.setdefault(form.latex, meaning[1] or meaning[2])

@@ -154,6 +154,7 @@ class _Walk:
             name, start = _headword(first.text, topic, place.in_article)
             if name:
                 reader, run = self._entry(name, topic, place.section), []
+                reader.is_article |= place.in_article
             elif _FURNITURE.match(first.text):
                 continue
             elif _ASIDE.match(first.text):
@@ -184,18 +185,27 @@ def _is_article(topic: Topic) -> bool:
 
 
 def _headword(opening: str, topic: Topic, in_article: bool) -> tuple[str, int]:
-    """The entry that a paragraph opens, as a titled box, a named theorem or a dictionary does; and where its text begins."""
+    """The entry that a titled box, a named theorem or a dictionary's paragraph opens, and where its text begins."""
     if (box := _BOX_TITLE.match(opening)) and not aspect_of(title := box[1]):
         is_used = title in topic.emphasised and title in opening[box.end() :]
         if is_used or is_law(names_in(title)[0]) or title == topic.title:
             return title, box.end()
-    if (label := _STATEMENT.match(opening)) and is_law(label[1] or "") and not aspect_of(label[1]):
-        return label[1], label.end()
+    if (label := _STATEMENT.match(opening)) and (name := _name_of_theorem(label[0], label[1] or "")):
+        return name, label.end()
     found = _HEADWORD.match(opening)
     name = clean_title(found[1] or found[2]) if found else ""
     if found and name in topic.emphasised and not aspect_of(name) and (is_law(name) or not in_article):
         return name, 0 if found[0] == found[2] else found.end()
     return "", 0
+
+
+def _name_of_theorem(label: str, bracket: str) -> str:
+    """From 定理（裴蜀定理）, or from 定理（Lagrange）, which gives only the discoverer."""
+    if is_law(bracket):
+        return "" if aspect_of(bracket) else bracket
+    if not re.fullmatch(r"[A-Z][^\W\d_]+(?:[–-][A-Z][^\W\d_]+)*", bracket):
+        return ""
+    return {"定理": f"{bracket} 定理", "th": f"{bracket} theorem"}.get(label[:2].lower(), "")
 
 
 def _paragraphs_under(topic: Topic) -> Iterator[Paragraph]:

@@ -39,10 +39,8 @@ def passages_of(paragraphs: Iterable[Paragraph]) -> list[list[Sentence]]:
     for first, *rest in filter(None, map(_sentences_of, paragraphs)):
         last = passages[-1][-1] if passages else None
         if last and (
-            last.text.endswith(FORMULA)
-            and _RUNS_ON.match(first.text)
-            or first.text.startswith(FORMULA)
-            and last.text[-1] not in "。．.！？!?"
+            (last.text.endswith(FORMULA) and _RUNS_ON.match(first.text))
+            or (first.text.startswith(FORMULA) and last.text[-1] not in "。．.！？!?")
         ):
             passages[-1][-1:] = [Sentence(f"{last.text} {first.text}", last.formulas + first.formulas), *rest]
         else:

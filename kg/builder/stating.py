@@ -25,11 +25,13 @@ _CONDITION = re.compile(
 )
 _CONCLUSION = re.compile(r"(?i)(?:[有则]|成立|定义为|如下|[:：]|\b(?:then|is|have|by|as|holds))[\s，,]*$")
 _GIVEN = re.compile(
-    r"(?i)(?:其中|式中|求解|\b(?:where|solves?|solutions? (?:of|to)|roots of)\b)(?!.*(?:则|\bthen\b|\bis\b.*:))"
+    r"(?i)(?:其中|式中|求解|考虑|假设|记录|\b(?:where|solves?|solutions? (?:of|to)|roots of)\b)(?!.*(?:则|\bthen\b"
+    r"|\bis\b.*:))"
 )
-_QUALIFIES = re.compile(r"\s*(?:的|时|且|是|成立时|[，,]\s*(?:则|那么|就|(?i:then)))")
+_QUALIFIES = re.compile(r"\s*(?:的|时|且|是|成立时|[，,]\s*(?:则|那么|就|[都总必]?有|(?i:then)))")
 _EXAMPLE = re.compile(
-    r"(?i)例如|比如|举例|譬如|为例|初值|前几|前 ?\ufffc ?[个项]|特别地|复杂度| \| |for example|for instance|e\.g\.|in particular"
+    r"(?i)例如|比如|举例|譬如|为例|初值|前几|前 ?\ufffc ?[个项]|特别地|复杂度| \| |for example|for instance|e\.g\."
+    r"|in particular"
 )
 _NEAR = r"[^，,。；;\ufffc]{0,14}[，,]?\s*$"
 _STATES = re.compile(
@@ -37,21 +39,31 @@ _STATES = re.compile(
     rf"|(?:expressed|written)(?: \w+ly)? as|states that){_NEAR}"
 )
 _DEFINED_AS = re.compile(rf"(?i)(?:定义|公式|表达式|方程式|\bdefine|\bformula|\bgiven by){_NEAR}")
+_CONCLUDES = re.compile(
+    r"(?i)(?:^|[有则为即是得作目:：。．.]|那么|成立|满足|等于|使得|方程|\b(?:then|is|are|have|that|by|as|holds"
+    r"|states|gives))[\s，,]*$"
+)
+# Among a theorem's words, it is notation.
+_A_SET = re.compile(r"=\s*(?:\\left)?\\\{|\\in\b[^{}]*$")
 _DEFINES = re.compile(r"(?i)定义(?!域)|[又也亦]称|称[为作]|\bdefine|\bcalled\b")
 # What stands between a name and the formula that follows it, and the reverse.
 _THEN_STATES = (
-    r"\s*\ufffc?\s*(?:的?(?:计算|递推|通项)?(?:公式|表达式|定义)|(?:就|被|可以?)?定义|[是指]+形如|满足(?:如下|以下|下列|递推)"
+    r"\s*\ufffc?\s*(?:的?(?:计算|递推|通项)?(?:公式|表达式|定义)|(?:就|被|可以?)?定义|[是指]+形如|满足(?:如下|以下"
+    r"|下列|递推)"
     rf"|(?:如下|为|是|is)\s*[:：]\s*$|is defined|is given by|states){_NEAR}"
 )
 THEN_NAMES = (
-    r"[\s，,。．.]*(?:的\w{1,6}\s*[，,]?|[上此该这]一?个?(?:公式|恒?等式|不等式|关系式?|式子?|结论)|(?i:this(?: \w+)?|which))?\s*"
+    r"[\s，,。．.]*(?:的\w{1,6}\s*[，,]?|[上此该这]一?个?(?:公式|恒?等式|不等式|关系式?|式子?|结论)"
+    r"|(?i:this(?: \w+)?|which))?\s*"
     r"(?:[又也]?被?(?:称为|称作|叫做)|这?就是|即为|is (?:also )?(?:called|known as)(?: the)?)\s*"
 )
 _RESTATES = re.compile(
-    r"(?i)(?:(?P<surely>等价于|等价地|[写化]成|[写化]作|变形[为得]|equivalently|rewritten as)|即|或者?|\bor)[\s,，:：]*$"
+    r"(?i)(?:(?P<surely>等价于|等价地|[写化]成|[写化]作|变形[为得]|equivalently|rewritten as)|即|或者?"
+    r"|\bor)[\s,，:：]*$"
 )
 _DENOTES = re.compile(
-    r"(?i)(?:记作|记为|记做|符号[为是]|(?:denoted|represented)(?: by| as)?(?: the(?: \w+)? (?:letter|symbol))?)[\s:：]*$"
+    r"(?i)(?:记作|记为|记做|符号[为是]|(?:denoted|represented)(?: by| as)?(?: the(?: \w+)? (?:letter"
+    r"|symbol))?)[\s:：]*$"
 )
 _DENOTES_BEFORE, _DENOTES_AFTER = re.compile(r"用(?:符号|希腊字母|字母)?\s*$"), re.compile(r"\s*来?表示")
 
@@ -83,7 +95,9 @@ def is_aside(spot: Spot) -> bool:
         clause
     )
     qualifies = _QUALIFIES.match(spot.after) and not spot.before.rstrip().endswith("形如")
-    return bool(is_condition or _GIVEN.search(clause) or qualifies or _EXAMPLE.search(spot.before))
+    return bool(
+        is_condition or _GIVEN.search(clause) or qualifies or _EXAMPLE.search(spot.before) or "分别称" in spot.after
+    )
 
 
 def restates(spot: Spot) -> tuple[bool, bool]:
@@ -106,7 +120,7 @@ def states(entry: Entry, spot: Spot) -> bool:
     ):
         return False
     if is_law(entry.names[0]) and not re.search("^[^的]+[与和][^的]+$| and ", entry.names[0]):
-        return spot.number < OPENING_SENTENCES
+        return spot.number < OPENING_SENTENCES and bool(_CONCLUDES.search(before)) and not _A_SET.search(spot.latex)
     return _is_short(entry) or (spot.number < 2 and bool(_DEFINED_AS.search(before)))
 
 

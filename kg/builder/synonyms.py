@@ -14,8 +14,10 @@ from kg.words import as_term
 
 _ADVERB = r"(?:有时候?|通常|常常|常|一般|往往|习惯上|以下|下文|后文|国内|因此|所以|故而?|可以|可|被)"
 _CUE = re.compile(
-    rf"{_ADVERB}*(?:(?:亦|又|也|还|或){_ADVERB}*(?:称之为|称为|称作|称做|称|叫做|叫作|叫|名为|译作|译为)|[又亦别]名|(?:也|或)?{_ADVERB}*(?:简|俗|旧|全|别)称(?:之为|为|作)?)[\s:：]*"
-    r"|(?i:\b(?:(?:which |and )?(?:is|are) )?(?:(?:sometimes|often|commonly) )?(?:also|sometimes|often|commonly|otherwise|formerly)"
+    rf"{_ADVERB}*(?:(?:亦|又|也|还|或){_ADVERB}*(?:称之为|称为|称作|称做|称|叫做|叫作|叫|名为|译作|译为)|[又亦别]名"
+    rf"|(?:也|或)?{_ADVERB}*(?:简|俗|旧|全|别)称(?:之为|为|作)?)[\s:：]*"
+    r"|(?i:\b(?:(?:which |and )?(?:is|are) )?(?:(?:sometimes|often|commonly) )?(?:also|sometimes|often|commonly"
+    r"|otherwise|formerly)"
     r"(?: (?:sometimes|often|commonly|simply|widely))? (?:called|known as|referred to as|termed|named)"
     r"|\ba\.k\.a\.|\b(?:often |usually )?abbreviated(?: as| to)?)\s+"
     r"|(?P<weak>(?:^|(?<=[，,(（)）]))\s*(?:亦?即|i\.e\.,?)\s*)"
@@ -24,16 +26,18 @@ _STANDS_FOR = re.compile(r"(?:是|即)?(.+)的[简俗旧全别]称[。．]?")
 _QUOTES = '「」“”"‘『』《》'
 _BRACKET = r"\s*[(（][^()（）]*[)）]"
 _NAME = re.compile(
-    rf"\s*(?i:(?:simply |just )?(?:the|an?) )?[{_QUOTES}]?\s*([^，,。．.；;：:、()（）{_QUOTES}\n]+?)\s*[{_QUOTES}]?({_BRACKET})?\s*"
+    r"\s*(?i:(?:simply |just )?(?:the"
+    rf"|an?) )?[{_QUOTES}]?\s*([^，,。．.；;：:、()（）{_QUOTES}\n]+?)\s*[{_QUOTES}]?({_BRACKET})?\s*"
     r"(?:(?P<more>、|或者?(?:称为|称作|称|叫做|叫)?|,? or\b)|等?(?=[，,。．.；;：:)）\n(（]|$)"
     r"|(?= (?:is|are|was|states|says|because|in|when|since|after|for|by|which|that|and|if|as)\b))"
 )
 _NOT_A_NAME = re.compile(
-    rf"[{FORMULA}=<>\[\]/]|[的是这那其它该此了]|^[为在将把与对]|^[前后][两几三]|(?<!行)为|^\W|^\d+$|我们|如下|一个|一种|可以|所有|下面|上述|上式"
+    rf"[{FORMULA}=<>\[\]/]|[的是这那其它该此了]|^[为在将把与对]|^[前后][两几三]|(?<!行)为|^\W|^\d+$|我们|如下|一个"
+    r"|一种|可以|所有|下面|上述|上式"
     r"|(?i:\b(?:this|that|these|it|its|they|we|is|are|was|be|has|have|such|their|which|there|if|when|from|see)\b)"
 )
 _INTRODUCER = re.compile(
-    r".*(?:称[作做]|叫[做作]?|称.{0,30}[为是]|定义为|就是|所谓的?|(?i:\b(?:called|known as|termed|define)\b))"
+    r".*(?:称[作做]|叫[做作]?|称.{0,30}[为是]|定义为|(?<!它)就是|所谓的?|(?i:\b(?:called|known as|termed|define)\b))"
 )
 _OPENER = re.compile(
     r"^\s*(?:所以|因此|因而|于是|故而?|而|其中|这里|此外|另外|有时|通常|一般|注意|(?i:(?:the|an?|thus|so|and)\b))*\s*"
@@ -52,7 +56,7 @@ class Synonym(NamedTuple):
 
 
 def mine(text: str, terms: Collection[str], subject: str = "") -> Iterator[Synonym]:
-    """The synonyms in a sentence. `terms` are known terms, case-folded; `subject` is what the sentence is about, if known."""
+    """The synonyms in a sentence. `terms` are known terms, case-folded; `subject` is what it is about, if known."""
     if subject and (found := _STANDS_FOR.fullmatch(text)) and is_name(found[1]):
         yield Synonym(subject, found[1], "cue")
     head, done = "", 0
@@ -79,6 +83,9 @@ def _names(text: str, at: int) -> tuple[list[str], int]:
         at = found.end()
         if not found["more"]:
             break
+    # In C-finite 或 C-recursive 数列 the last word belongs to both.
+    if len(names) > 1 and (shared := re.fullmatch(r"[ -~]+?( ?[^ -~]+)", names[-1])):
+        names = [name + shared[1] if name.isascii() else name for name in names]
     return list(filter(is_name, names)), at
 
 
@@ -93,9 +100,9 @@ def _head(before: str, terms: Collection[str], subject: str) -> str:
     if _PRONOUN.fullmatch(clause):
         return "" if earlier else subject
     is_conditional = any(re.search(r"时\s*$|如果|若|(?i:\b(?:if|when)\b)", part) for part in earlier)
-    if is_name(clause) and not _INTRODUCER.match(clause) and not is_conditional:
-        if clause.casefold() in terms or not earlier:
-            return clause
+    is_term = clause.casefold() in terms or not (earlier or re.search(r"(?<!of) (?:the|an?) ", clause))
+    if is_term and is_name(clause) and not _INTRODUCER.match(clause) and not is_conditional:
+        return clause
     if is_apart and (introducer := _INTRODUCER.match(clause)):
         introduced = _OPENER.sub("", clause[introducer.end() :]).strip()
         # 称为A的逆矩阵 introduces 逆矩阵, but only emphasis shows where the term begins.

@@ -131,4 +131,4 @@ def _inequalities_agree(main: _Claims, form: _Claims, variables: Sequence[Node])
 
 def _truth(pairs: Sequence[Pair], points: Points) -> tuple[Mask, Mask]:
     gaps = np.array([evaluate(right, points) - evaluate(left, points) + np.zeros(SAMPLES) for left, right in pairs])
-    return (gaps >= -1e-12).all(axis=0), np.isfinite(gaps).all(axis=0)
+    return gaps.min(axis=0) >= -1e-12, np.isfinite(gaps).all(axis=0)

@@ -5,7 +5,7 @@ Applied forms are left out, since they use the letters of particular problems.
 
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
-from operator import mul
+from operator import mul, truediv
 from tokenize import TokenError
 
 import numpy as np
@@ -47,7 +47,8 @@ def check_dimensions(scope: Scope) -> Iterator[Finding]:
                 symbols[symbol] = dimension
         if symbols or SECTION.physics in scope.classes(entry):
             for source, tree in scope.forms(entry, GG.main, GG.equivalent, GG.other):
-                if any(node.op in _ALIKE for node in tree.walk()):
+                operators = {node.op for node in tree.walk()}
+                if operators & _ALIKE and "reaction" not in operators:
                     yield _judge(entry.value, source, tree, symbols)
 
 
@@ -84,7 +85,7 @@ def _dimension(node: Node, symbols: dict[Node, UnitsContainer]) -> UnitsContaine
     if node.op in _ALIKE or (node.op == "fn" and node.name in ("max", "min")):
         return _common(node.children, symbols)
     if node.op == "pow":
-        return _power(*node.children, symbols=symbols)
+        return _power(node.children[0], node.children[1], symbols)
     if node.op == "const" and (unit := _dimension_of(node.name)) is not None:
         return unit
     if node.op not in (*_PRODUCTS, "ratio", "fn", "propto", *_STATEMENTS):
@@ -93,7 +94,7 @@ def _dimension(node: Node, symbols: dict[Node, UnitsContainer]) -> UnitsContaine
     if node.op == "fn" and parts[0]:
         raise _Mismatch(f"{node.name} of {parts[0]}")
     if node.op == "ratio":
-        return parts[0] / parts[1]
+        return reduce(truediv, parts)
     return reduce(mul, parts) if node.op in _PRODUCTS else _NUMBER
 
 

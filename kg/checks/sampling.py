@@ -15,6 +15,7 @@ Points = Mapping[Node, Values]
 
 SAMPLES = 200
 _STEPS = 60
+_LOG_RANGE = -1.5, 1.2
 # Stands for the choice that ± leaves open.
 SIGN = Node("sign", "", (), 0, 0)
 
@@ -81,7 +82,7 @@ def evaluate(node: Node, points: Points) -> Values:
 def random_points(variables: Sequence[Node]) -> dict[Node, Values]:
     """Positive, as the lengths, masses and acute angles of school formulas are."""
     random = np.random.default_rng(0)
-    points = {variable: np.exp(random.uniform(-1.5, 1.2, SAMPLES)) for variable in variables}
+    points = {variable: np.exp(random.uniform(*_LOG_RANGE, SAMPLES)) for variable in variables}
     if SIGN in points:
         points[SIGN] = random.choice([-1e3, 1e3], SAMPLES)
     return points
@@ -109,12 +110,12 @@ def solutions(pairs: Sequence[tuple[Node, Node]], variables: Sequence[Node]) -> 
     """Random points moved onto the solution set by Gauss–Newton, and which of them arrived; positive ones if enough."""
     start = random_points(variables)
     table = np.array([start[variable] for variable in variables])
-    step = 1e-7
+    step, random = 1e-7, np.random.default_rng(1)
 
     def residuals(at: Values) -> Values:
         points = dict(zip(variables, at, strict=True))
         gaps = [evaluate(left, points) - evaluate(right, points) + 0 * at[0] for left, right in pairs]
-        return np.nan_to_num(np.stack(gaps, axis=-1), posinf=0, neginf=0).clip(-1e100, 1e100)
+        return np.stack(gaps, axis=-1)
 
     # Plane 0 is each point itself, and plane i the point with variable i nudged.
     nudges = step * np.eye(len(variables), len(variables) + 1, 1)[:, :, None]
@@ -122,6 +123,10 @@ def solutions(pairs: Sequence[tuple[Node, Node]], variables: Sequence[Node]) -> 
         found = residuals(table[:, None, :] + nudges)
         if np.abs(found[0]).max() < 1e-13:
             break
+        # A point outside the domain starts again somewhere else.
+        lost = ~(np.abs(found) < 1e100).all(axis=(0, 2))
+        found[:, lost] = 0
+        table[:, lost] = np.exp(random.uniform(*_LOG_RANGE, (len(variables), lost.sum())))
         slopes = ((found[1:] - found[0]) / step).transpose(1, 2, 0)
         move = (np.linalg.pinv(slopes, rcond=1e-6) @ found[0][:, :, None])[:, :, 0].T
         # Short steps keep most points inside the domain; longer ones then reach solutions that lie far away.
