@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from formulas.errors import GouguError
-from gougu.commands import compare, evaluate, extract, index, ontology, search, serve, tag
+from gougu.commands import compare, evaluate, export, extract, index, ontology, query, search, serve, status, tag
 
 
 class _Gougu(click.Group):
@@ -52,6 +52,11 @@ for command in (
     extract.extract,
     ontology.ontology,
     serve.serve,
+    query.query,
+    export.export,
+    export.backup,
+    export.restore,
+    status.status,
 ):
     gougu.add_command(command)
 

@@ -17,8 +17,8 @@ from kg.executor import Workers
 from kg.forms import write_forms
 from kg.lexicon import Lexicon
 from kg.ontology import Ontology, load_ontology
-from kg.reasoning import read_quads, write_lines
-from kg.vocabulary import DCT, GG, RDF, addition_iri
+from kg.reasoning import read_lines, read_quads, write_lines
+from kg.vocabulary import CORPUS_NODES, DCT, EXPORT, GG, OWL, PREFIXES, RDF, RDFS, addition_iri
 from kg.words import Segmenter
 from kg.writer import Draft
 
@@ -26,7 +26,7 @@ from kg.writer import Draft
 DEFAULT_ADDITION = "default"
 
 _HAN_RUN = re.compile("[\u3400-\u9fff]{2,}")
-_CORPUS_NODES = ("urn:gougu:document:", "urn:gougu:formula:", "urn:gougu:source:", "urn:gougu:addition:")
+RESERVED_NODES = (*CORPUS_NODES, addition_iri(""), EXPORT.value)
 _CORPUS_TERMS = {GG.id, GG.has_paragraph, GG.text, GG.source, GG.content, GG.Document, GG.Paragraph, GG.Addition}
 
 
@@ -56,14 +56,34 @@ def set_addition(draft: Draft, name: str, added: Iterable[Triple]) -> None:
     content = write_lines(added)
     if content == before.get(name, ""):
         return
-    _change_ontology(draft, before, {**before, name: content})
+    after = {**before, name: content}
+    old, new = (set(read_lines("".join(additions.values()))) for additions in (before, after))
+    if all(map(is_inert, old ^ new)) and not any(map(_is_axiom, old | new)):
+        remove_quads(draft.triples, read_quads(write_lines(old - new)))
+        draft.triples.extend(read_quads(write_lines(new - old)))
+    else:
+        _change_ontology(draft, before, after)
     record_addition(draft.triples, name, content)
+
+
+def _stated(triple: Triple) -> object:
+    """The class or the property that a triple is about."""
+    return triple.object if triple.predicate == RDF.type else triple.predicate
+
+
+def is_inert(triple: Triple) -> bool:
+    """Whether it is in a vocabulary of the user's own, of which the built-in axioms and search know nothing."""
+    stated = _stated(triple)
+    return isinstance(stated, NamedNode) and not stated.value.startswith(("urn:gougu:", *PREFIXES.values()))
+
+
+def _is_axiom(triple: Triple) -> bool:
+    return str(_stated(triple))[1:].startswith((OWL.iri, RDFS.iri))
 
 
 def _check_scope(triples: Iterable[Triple]) -> None:
     for triple in triples:
-        stated = triple.object if triple.predicate == RDF.type else triple.predicate
-        if stated in _CORPUS_TERMS or str(triple.subject)[1:].startswith(_CORPUS_NODES):
+        if _stated(triple) in _CORPUS_TERMS or str(triple.subject)[1:].startswith(RESERVED_NODES):
             raise OntologyError(f"an addition cannot change the corpus; keep this triple in a named graph: {triple}")
 
 

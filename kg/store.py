@@ -3,6 +3,7 @@
     gougu.json             the format version, and the name of the current generation
     generations/<name>/    triples/ (Oxigraph), index/<segment>/, forms/, lexicon.json, sources.json, manifest.json
     figures/               pictures, named by their content
+    replica                only in a replica: the generation that it copied last
     writer.lock
 
 A generation never changes once it is published. Readers hold a shared lock on it, so the writer knows when it can go.
@@ -28,11 +29,16 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 POINTER = "gougu.json"
-_FIGURE_NAME = re.compile(r"[0-9a-f]{64}\.\w+")
+GENERATION_NAME = re.compile(r"[0-9]{8}-[0-9a-f]+")
+FIGURE_NAME = re.compile(r"[0-9a-f]{64}\.\w+")
 
 
 class StoreError(GouguError):
     """A store that cannot be opened or written."""
+
+
+class DamagedPointerError(StoreError):
+    """A store that does not say which of its generations is the current one. The next writer mends that."""
 
 
 @dataclass
@@ -136,6 +142,7 @@ class Store:
         self.pointer = path / POINTER
         self.generations = path / "generations"
         self.figures = path / "figures"
+        self.replica_mark = path / "replica"
 
     def exists(self) -> bool:
         return self.pointer.is_file()
@@ -146,10 +153,12 @@ class Store:
             version, name = int(pointer["format"]), str(pointer.get("generation"))
         except (FileNotFoundError, NotADirectoryError):
             raise StoreError(f"there is no store at {self.path}; make one with: gougu index PATH") from None
-        except (ValueError, KeyError, TypeError) as error:
-            raise StoreError(f"the store's {POINTER} is damaged; restore a backup") from error
+        except (ValueError, KeyError, TypeError):
+            version, name = FORMAT, ""
         if version > FORMAT:
             raise StoreError(f"this store has format {version} and this gougu reads up to {FORMAT}; upgrade gougu")
+        if not GENERATION_NAME.fullmatch(name):
+            raise DamagedPointerError(f"the store's {POINTER} is damaged; any search mends it, or restore a backup")
         return name
 
     def current(self) -> Generation:
@@ -162,5 +171,12 @@ class Store:
                 if self.current_name() == name:
                     raise StoreError(f"the store's generation {name} is missing; restore a backup") from None
 
+    def all_generations(self) -> list[Path]:
+        """Oldest first, with drafts."""
+        return sorted(path for path in self.generations.glob("*") if GENERATION_NAME.fullmatch(path.name))
+
+    def all_figures(self) -> list[Path]:
+        return sorted(path for path in self.figures.glob("*") if FIGURE_NAME.fullmatch(path.name))
+
     def figure(self, name: str) -> Path | None:
-        return self.figures / name if _FIGURE_NAME.fullmatch(name) and (self.figures / name).is_file() else None
+        return self.figures / name if FIGURE_NAME.fullmatch(name) and (self.figures / name).is_file() else None

@@ -1,11 +1,11 @@
 """Opens a store for reading or editing, first deriving again whatever is outdated or damaged."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from kg.fingerprint import fingerprint
-from kg.store import Generation, Store
+from kg.store import DamagedPointerError, Generation, Store, StoreError
 from kg.writer import WAIT_SECONDS, Draft, Writer, writer
 
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ def is_usable(generation: Generation) -> bool:
 
 def open_generation(store: Store) -> Generation:
     """The current generation, ready to search."""
-    generation = store.current()
-    if is_usable(generation):
-        return generation
-    del generation
+    with suppress(DamagedPointerError):
+        if is_usable(generation := store.current()):
+            return generation
+        del generation
     with writer(store) as holder:
         return _repaired(holder, None)
 
@@ -31,6 +31,8 @@ def editing(
     store: Store, *, create: bool = False, wait: float = WAIT_SECONDS, workers: "Workers | None" = None
 ) -> Iterator[Draft]:
     """A draft of the store, published if the block ends without an error."""
+    if store.replica_mark.exists():
+        raise StoreError("this store is a replica; write to its primary, or delete its file `replica` to promote it")
     with writer(store, create=create, wait=wait) as holder:
         is_new = not store.exists()
         with holder.draft(None if is_new else _repaired(holder, workers)) as draft:

@@ -30,6 +30,7 @@ OWL = Namespace("http://www.w3.org/2002/07/owl#")
 RDF = Namespace("http://www.w3.org/1999/02/22-rdf-syntax-ns#")
 RDFS = Namespace("http://www.w3.org/2000/01/rdf-schema#")
 SKOS = Namespace("http://www.w3.org/2004/02/skos/core#")
+VOID = Namespace("http://rdfs.org/ns/void#")
 XSD = Namespace("http://www.w3.org/2001/XMLSchema#")
 
 PREFIXES = {
@@ -46,6 +47,9 @@ PREFIXES = {
 }
 STAGES = ("primary", "junior", "senior", "university")
 SUBJECTS = ("mathematics", "physics", "chemistry")
+# How the IRIs of the corpus begin, and the node that an export describes itself as.
+CORPUS_NODES = ("urn:gougu:document:", "urn:gougu:formula:", "urn:gougu:source:")
+EXPORT = NamedNode("urn:gougu:export")
 
 _DOCUMENT = "urn:gougu:document:"
 # A term is a predicate, and RDF/XML can write a predicate only if it ends in an XML name.

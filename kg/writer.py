@@ -10,17 +10,16 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import pyoxigraph
 
-from kg.store import FORMAT, Generation, Manifest, Store, StoreError, file_stamp
+from kg.store import FORMAT, DamagedPointerError, Generation, Manifest, Store, StoreError, file_stamp
 
 WAIT_SECONDS = 60.0
-_GENERATIONS = "[0-9]" * 8 + "-*"
 
 
 class BusyError(StoreError):
@@ -73,7 +72,7 @@ class Draft:
         for path in [self.folder / "lexicon.json", *self.folder.glob("forms/**/*"), *self.folder.glob("index/**/*")]:
             name = path.relative_to(self.folder).as_posix()
             if name not in stamps:
-                _sync(path)
+                sync(path)
             if path.is_file():
                 self.manifest.files[name] = stamps.get(name) or file_stamp(path)
         replace_file(self.folder / "sources.json", json.dumps(self.sources).encode())
@@ -87,7 +86,7 @@ def read_sources(folder: Path) -> dict[str, Any]:
     return {}
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -95,17 +94,18 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Writes a file so that a crash leaves the old one or the new one."""
     partial = path.with_name(path.name + ".part")
-    partial.write_bytes(content)
-    _sync(partial)
+    with partial.open("wb") as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
+    sync(partial)
     partial.replace(path)
-    _sync(path.parent)
+    sync(path.parent)
 
 
 def point_to(store: Store, generation: str) -> None:
-    _sync(store.generations)
+    sync(store.generations)
     replace_file(store.pointer, json.dumps({"format": FORMAT, "generation": generation}).encode())
 
 
@@ -127,7 +127,7 @@ class Writer:
     def clear(self) -> None:
         """Removes unfinished drafts, and old generations that no reader holds."""
         current = self.store.current_name() if self.store.exists() else ""
-        for folder in self.store.generations.glob(_GENERATIONS):
+        for folder in self.store.all_generations():
             if folder.name != current:
                 with suppress(OSError), (folder / "lock").open("ab") as lock:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -139,14 +139,13 @@ class Writer:
 def writer(store: Store, *, create: bool = False, wait: float = WAIT_SECONDS) -> Iterator[Writer]:
     """Takes the store's lock. To change documents or the ontology, use `kg.upkeep.editing`."""
     if store.exists() or not create:
-        store.current_name()
+        with suppress(DamagedPointerError):
+            store.current_name()
     try:
         store.generations.mkdir(parents=True, exist_ok=True)
         with (store.path / "writer.lock").open("ab") as lock:
             _acquire(lock.fileno(), wait)
-            # The manifest is written last, so a generation that has one is whole, even if the pointer is lost.
-            if not store.exists() and (whole := sorted(store.generations.glob(f"{_GENERATIONS}/manifest.json"))):
-                point_to(store, whole[-1].parent.name)
+            _mend_pointer(store)
             holder = Writer(store)
             holder.clear()
             try:
@@ -156,6 +155,24 @@ def writer(store: Store, *, create: bool = False, wait: float = WAIT_SECONDS) ->
     except OSError as error:
         cause = error.strerror or str(error).rpartition(": ")[2]
         raise StoreError(f"cannot write to the store: {cause}; what it held before is unchanged") from error
+
+
+def _mend_pointer(store: Store) -> None:
+    """The manifest is written last, so a generation that has one is whole, even if the pointer is lost."""
+    with suppress(DamagedPointerError):
+        if store.exists() and store.current_name():
+            return
+    if whole := [folder for folder in store.all_generations() if (folder / "manifest.json").exists()]:
+        point_to(store, whole[-1].name)
+
+
+def is_being_written(store: Store) -> bool:
+    with suppress(FileNotFoundError, PermissionError), (store.path / "writer.lock").open("rb") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def _acquire(lock: int, wait: float) -> None:
@@ -171,6 +188,6 @@ def _acquire(lock: int, wait: float) -> None:
 
 def clear_old_generations(store: Store) -> None:
     """For when readers have moved on since the last write. Raises BusyError rather than wait."""
-    if len(list(store.generations.glob(_GENERATIONS))) > 1:
+    if len(store.all_generations()) > 1:
         with writer(store, wait=0):
             pass

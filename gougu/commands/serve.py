@@ -1,5 +1,6 @@
 """`gougu serve`."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,10 +13,12 @@ from gougu.server.settings import Settings
 if TYPE_CHECKING:
     from kg.store import Store
 
+Command = Callable[..., Any]
+
 _COUNT = click.IntRange(1, 1_000_000)
 
 
-def _setting(name: str, kind: click.ParamType, meaning: str, metavar: str = "N") -> Any:
+def _setting(name: str, kind: Any, meaning: str, metavar: str = "N") -> Callable[[Command], Command]:
     default = getattr(Settings, name.removeprefix("--").replace("-", "_"))
     return click.option(name, type=kind, default=default, show_default=True, help=meaning, metavar=metavar)
 
@@ -23,7 +26,7 @@ def _setting(name: str, kind: click.ParamType, meaning: str, metavar: str = "N")
 timeout_option = _setting("--timeout", click.FloatRange(0.001, 1e6), "The time limit of a request.", "SECONDS")
 memory_option = _setting("--memory", _COUNT, "The memory limit of a worker.", "MB")
 remote_option = click.option(
-    "--allow-remote", multiple=True, metavar="HOST[:PORT]", help="Let SERVICE and LOAD reach this host."
+    "--allow-remote", multiple=True, type=str.lower, metavar="HOST[:PORT]", help="Let SERVICE and LOAD reach this host."
 )
 
 
@@ -45,6 +48,8 @@ remote_option = click.option(
 @click.option("--cors", multiple=True, metavar="ORIGIN", help="Let pages of this origin call the server; * for all.")
 @click.option("--allow-host", multiple=True, metavar="NAME", help="Also answer to this host name, as behind a proxy.")
 @remote_option
+@click.option("--allow-replicas", is_flag=True, help="Let whoever reaches the server copy its store, at /replica.")
+@click.option("--follow", default="", metavar="URL|DIR", help="Be a read replica of this server or store.")
 @click.option("--access-log/--no-access-log", default=True, help="Log each request. On by default.")
 def serve(store: "Store", token: str, token_file: Path | None, cors: tuple[str, ...], **options: Any) -> None:
     """Serve the pages, the JSON API and the SPARQL endpoint. Read-only unless given a token.
@@ -56,11 +61,16 @@ def serve(store: "Store", token: str, token_file: Path | None, cors: tuple[str, 
     """
     from gougu.server import serving
     from kg.upkeep import open_generation
+    from sparql.following import catch_up
 
     token = (token_file.read_text(encoding="utf-8-sig", errors="replace") if token_file else token).strip()
     if (token_file and not token) or not (token.isascii() and token.isprintable()):
         raise click.UsageError("the token must be one line of ASCII, such as the output of: openssl rand -hex 16")
     settings = Settings(token=token, cors=tuple(origin.rstrip("/") for origin in cors), **options)
+    if settings.follow and settings.allows_writes:
+        raise click.UsageError("a replica is read-only; leave out the token and --local-writes")
+    if settings.follow and not (store.exists() and store.replica_mark.exists()):
+        catch_up(store, settings.follow)
     open_generation(store)
     with suppress(KeyboardInterrupt):
         serving.serve(store, settings, click.echo)

@@ -49,7 +49,7 @@ class Access:
 
     def refusal_to_write(self, request: Request) -> Refusal | None:
         settings = self._settings
-        if not (settings.token or settings.local_writes):
+        if not settings.allows_writes:
             return Refusal(HTTPStatus.FORBIDDEN, "this server is read-only; start it with a token to allow writes")
         if self._is_cross_site(request):
             return Refusal(HTTPStatus.FORBIDDEN, "another site may not write here, unless --cors names it")

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from formulas.errors import GouguError
-from gougu.server import api
+from gougu.server import api, endpoint, replication
 from gougu.server.failures import failure
 from gougu.server.monitoring import Monitor
 from gougu.server.service import Service, service_of
@@ -78,7 +78,7 @@ def create_app(service: Service) -> ASGIApp:
     )
     own = [Route("/health", _health), Route("/metrics", metrics), Route("/unlock", _unlock)]
     app = Starlette(
-        routes=[*api.ROUTES, *own, *pages.ROUTES],
+        routes=[*api.ROUTES, *endpoint.ROUTES, *replication.ROUTES, *own, *pages.ROUTES],
         middleware=[cors] if settings.cors else [],
         exception_handlers=dict.fromkeys((GouguError, HTTPException, ClientDisconnect, Exception), failure),
         lifespan=lambda app: service.running(),

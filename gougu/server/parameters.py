@@ -9,6 +9,7 @@ from urllib.parse import parse_qs
 from starlette.requests import Request
 
 from formulas.errors import GouguError
+from sparql.protocol.negotiation import read_media_type
 from sparql.requests import Request as Search
 
 Parameters = Mapping[str, list[str]]
@@ -21,10 +22,6 @@ _EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}
 SEARCH_OPTIONS = {field.name: field.default for field in fields(Search) if field.name != "query"}
 
 
-def media_type(request: Request) -> str:
-    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
-
-
 def read_form(content: bytes) -> dict[str, list[str]]:
     try:
         return parse_qs(content.decode(), keep_blank_values=True, errors="strict", max_num_fields=MAX_PARAMETERS)
@@ -35,8 +32,9 @@ def read_form(content: bytes) -> dict[str, list[str]]:
 async def parameters_of(request: Request) -> Parameters:
     """Those of the URL, and of a posted form or JSON object."""
     found = read_form(request.scope["query_string"])
-    if request.method == "POST" and media_type(request) in (FORM, "application/json"):
-        read = read_form if media_type(request) == FORM else _read_json
+    if request.method == "POST":
+        is_json = read_media_type(request.headers.get("content-type", ""))[0] == "application/json"
+        read = _read_json if is_json else read_form
         for name, given in read(await request.body()).items():
             found.setdefault(name, []).extend(given)
     return found

@@ -18,6 +18,7 @@ from gougu.server.settings import Settings
 from kg.store import Generation, Store
 from kg.upkeep import open_generation
 from kg.writer import clear_old_generations
+from sparql.following import catch_up
 from sparql.protocol.pool import Limits, Listener, Pool
 from sparql.protocol.worker import Outdated, Reading, Writing
 from sparql.requests import Request as Search
@@ -27,7 +28,7 @@ Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 COURTESY_SECONDS = 0.5
-UPKEEP_SECONDS = 2.0
+UPKEEP_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +76,11 @@ class Service:
         """Runs `function(store, *args)` in the writing process, one call at a time. Check `may_write` first."""
         return cast(Answer, await self._writer.call(_bound(function, kwargs), *args))
 
+    async def update(self, function: Callable[..., Answer], *args: Any) -> Answer:
+        """As `write`, but within a request's limits. The function takes the time limit as its last argument."""
+        limits = Limits(self.settings.timeout, self.settings.memory)
+        return cast(Answer, await self._writer.call(function, *args, limits.seconds, limits=limits))
+
     def may_write(self, request: Request) -> bool:
         return self.access.refusal_to_write(request) is None
 
@@ -109,16 +115,21 @@ class Service:
                 await asyncio.shield(self._repairing)
 
     async def _keep_up(self) -> None:
+        trouble = ""
         while True:
             try:
                 if not self._is_warm:
                     await asyncio.gather(*(self.read(_rehearse) for _ in range(self._searchers.size)))
                     self._is_warm = True
                     log.info("ready")
+                if self.settings.follow and await self.write(catch_up, self.settings.follow):
+                    log.info("copied the primary's generation")
                 with suppress(GouguError):
                     await asyncio.to_thread(clear_old_generations, self.store)
+                trouble = ""
             except Exception as error:
-                log.error("cannot search: %s", error)
+                if trouble != (trouble := str(error)):
+                    log.error("%s", trouble)
             await asyncio.sleep(UPKEEP_SECONDS)
 
 

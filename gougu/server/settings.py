@@ -22,7 +22,14 @@ class Settings:
     cors: tuple[str, ...] = ()
     allow_host: tuple[str, ...] = ()
     allow_remote: tuple[str, ...] = ()
+    allow_replicas: bool = False
+    # The primary, if this is a replica: a server's address or a store's folder.
+    follow: str = ""
     access_log: bool = True
+
+    @property
+    def allows_writes(self) -> bool:
+        return bool(self.token) or self.local_writes
 
     @property
     def is_loopback(self) -> bool:

@@ -87,16 +87,19 @@ class Pool:
         self._processes: set[BaseProcess] = set()
 
     async def call(
-        self, function: Callable[..., Any], *arguments: Any, listener: Listener | None = None, seconds: float = 0
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        listener: Listener | None = None,
+        limits: Limits | None = None,
     ) -> Any:
-        """Runs a module-level function in a worker. `seconds` takes the place of the pool's own time limit."""
-        listener = listener or Listener()
-        task = Task(function, arguments, seconds or self.limits.seconds, listener.on_part is not None)
-        request = framed(task)
+        """Runs a module-level function in a worker. `limits` take the place of the pool's own."""
+        listener, limits = listener or Listener(), limits or self.limits
+        request = framed(Task(function, arguments, limits.seconds, listener.on_part is not None))
         await self._take_place()
         self.busy += 1
         try:
-            kind, content = await self._run(request, task.seconds, listener)
+            kind, content = await self._run(request, limits, listener)
         finally:
             self.busy -= 1
             self._places.release()
@@ -125,14 +128,14 @@ class Pool:
                 self.waiting -= 1
         raise self._stop("queue", HTTPStatus.SERVICE_UNAVAILABLE, "the server is busy; try again in a moment")
 
-    async def _run(self, request: bytes, seconds: float, listener: Listener) -> tuple[str, Any]:
+    async def _run(self, request: bytes, limits: Limits, listener: Listener) -> tuple[str, Any]:
         worker = await self._worker()
-        is_reusable = False
+        is_reusable, seconds = False, limits.seconds
         try:
             worker.outgoing.write(request)
             started = time.monotonic()
             while True:
-                kind, content = await self._receive(worker, started, listener)
+                kind, content = await self._receive(worker, started, limits, listener)
                 if not listener.on_part or kind != "part":
                     is_reusable = not worker.is_demoted
                     return kind, content
@@ -167,23 +170,22 @@ class Pool:
         worker.outgoing.close()
         self._processes.discard(worker.process)
 
-    async def _receive(self, worker: _Worker, started: float, listener: Listener) -> tuple[str, Any]:
+    async def _receive(self, worker: _Worker, started: float, limits: Limits, listener: Listener) -> tuple[str, Any]:
         if time.monotonic() > started + CHECK_SECONDS:
-            await self._check(worker, started, listener)
+            await self._check(worker, started, limits, listener)
         while True:
             try:
                 async with asyncio.timeout(CHECK_SECONDS):
                     header = await worker.incoming.readexactly(HEADER.size)
                 break
             except TimeoutError:
-                await self._check(worker, started, listener)
+                await self._check(worker, started, limits, listener)
         message: tuple[str, Any] = pickle.loads(await worker.incoming.readexactly(*HEADER.unpack(header)))
         return message
 
-    async def _check(self, worker: _Worker, started: float, listener: Listener) -> None:
+    async def _check(self, worker: _Worker, started: float, limits: Limits, listener: Listener) -> None:
         if listener.has_left and await listener.has_left():
             raise self._stop("abandoned", HTTPStatus.REQUEST_TIMEOUT, "the client has left")
-        limits = self.limits
         with suppress(psutil.NoSuchProcess):
             if limits.megabytes and worker.megabytes() > limits.megabytes:
                 advice = f"stopped at the memory limit of {limits.megabytes:,} MB; sort, group or join fewer rows"

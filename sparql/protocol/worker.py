@@ -47,6 +47,11 @@ def framed(message: object) -> bytes:
     return HEADER.pack(len(content)) + content
 
 
+def restart_clock(seconds: float) -> None:
+    """The alarm has no handler, so the kernel ends the worker, even inside native code that never returns."""
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
 class Writing:
     """Gives each task the store."""
 
@@ -119,12 +124,11 @@ def _answer(channel: socket.socket, role: Reading | Writing, request: bytes) -> 
 
     try:
         task: Task = pickle.loads(request)
-        # The alarm has no handler, so the kernel ends the process, even inside native code that never returns.
-        signal.setitimer(signal.ITIMER_REAL, task.seconds)
+        restart_clock(task.seconds)
         return framed(("result", role.run(task.function, *task.arguments, *[emit] * task.streams)))
     except (GouguError, Outdated) as error:
         return framed(("error", error))
     except Exception:
         return framed(("error", WorkerBug(traceback.format_exc())))
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        restart_clock(0)

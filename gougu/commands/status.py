@@ -1,0 +1,38 @@
+"""`gougu status`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from gougu.commands.options import json_option, print_json, printable, store_option
+
+if TYPE_CHECKING:
+    from kg.store import Store
+
+
+@click.command()
+@store_option
+@json_option
+def status(store: "Store", as_json: bool) -> None:
+    """Show what a store holds, and whether it is sound.
+
+    \b
+    Example:
+      gougu status --json
+    """
+    from kg.status import status_of
+
+    found = status_of(store)
+    if as_json:
+        print_json(found)
+        return
+    for name, value in found.items():
+        click.echo(f"{name.replace('_', ' '):13} {printable(_worded(value))}")
+
+
+def _worded(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(value) or "none"
+    return f"{value:,}" if isinstance(value, int) else str(value)
