@@ -7,8 +7,10 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import ir_measures
 import numpy as np
@@ -24,6 +26,15 @@ from formulas.tree import Node
 DEPTH = 1000
 ROUNDS = 5
 GRADES = {"fully relevant": 3, "partly relevant": 1}
+VARIANTS = {
+    "Default": DEFAULT,
+    "As published": published(),
+    "Trees alone": replace(DEFAULT, gram_share=0.0),
+    "Pieces alone": replace(DEFAULT, gram_share=1.0),
+    "Three subtrees": replace(DEFAULT, betas=(1.0, 0.5, 0.25)),
+    "All nodes weigh the same": replace(DEFAULT, named_weight=0, unwritten_weight=0),
+    "No length penalty": replace(DEFAULT, length=lambda leaves, _: np.ones_like(leaves)),
+}
 
 Search = Callable[[str, int], list[tuple[str, float]]]
 
@@ -93,24 +104,28 @@ def compare(ours: Gougu, peer: Approach0) -> None:
     print("| Measure | gougu | Approach0 | Ratio |\n| --- | --- | --- | --- |")
     quality, peer_quality = bpref(ours.search), bpref(peer.search)
     for grade in GRADES:
-        for part, topics in {
-            "": slice(None),
-            ", odd topics": slice(0, None, 2),
-            ", even topics": slice(1, None, 2),
-        }.items():
-            report(f"bpref, {grade}{part}", np.mean(quality[grade][topics]), np.mean(peer_quality[grade][topics]), 3)
+        report(f"bpref, {grade}", fmean(quality[grade]), fmean(peer_quality[grade]), 3)
     for kind, table in {"concrete": "topics.tsv", "wildcard": "wildcard-topics.tsv"}.items():
         for k in (10, DEPTH):
             times = latencies((ours, peer), [latex for _, latex in read_table(table)], k)
             for statistic, (own, theirs) in zip(("median", "p95"), times, strict=True):
                 report(f"Top {k:,}, {kind} topics, {statistic}, ms", own, theirs, 2)
     report("Indexing, CPU s", ours.reading_seconds + ours.writing_seconds, peer.indexing_seconds, 1)
+    for topic, latex in read_table("topics.tsv"):
+        if not read_span(latex).parsed:
+            print(f"\n{topic} does not parse, and was searched by its longest part.")
     print(f"\n{peer.formulas:,} formulas; {len(ours.index):,} distinct statements.")
     print(
         f"gougu read them in {ours.reading_seconds:.1f} s, and packed and indexed them in {ours.writing_seconds:.1f} s."
     )
-    for grade, values in bpref(partial(ours.search, scoring=published())).items():
-        print(f"The published score on gougu's trees: bpref {np.mean(values):.3f}, {grade}.")
+
+
+def compare_variants(ours: Gougu) -> None:
+    print("\n| Score | Fully relevant (odd, even topics) | Partly relevant (odd, even topics) |\n| --- | --- | --- |")
+    for name, scoring in VARIANTS.items():
+        grades = bpref(partial(ours.search, scoring=scoring)).values()
+        cells = [f"{fmean(values):.3f} ({fmean(values[::2]):.3f}, {fmean(values[1::2]):.3f})" for values in grades]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
@@ -119,4 +134,6 @@ if __name__ == "__main__":
     whole_pool = parser.parse_args().whole_pool
     warm_up()
     with tempfile.TemporaryDirectory() as scratch:
-        compare(Gougu(Path(scratch), collection(whole_pool)), Approach0(whole_pool))
+        gougu = Gougu(Path(scratch), collection(whole_pool))
+        compare(gougu, Approach0(whole_pool))
+        compare_variants(gougu)

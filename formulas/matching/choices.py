@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching.nodes import MUL, NEG, SEG, helper, mix
+from formulas.matching.compiling import helper
+from formulas.matching.nodes import MUL, NEG, SEG, mix
 from formulas.matching.packing import IS_SYMBOL, MAY_REPEAT, Nodes
 from formulas.matching.pattern import (
     GROUPS,
@@ -154,7 +155,7 @@ def _unsigned(search: Search, step: int, at: int) -> int:
     plan = search.steps[step]
     if search.nodes[at].label != NEG or plan.flags & PARTIAL or not _has_lone(search, plan):
         return at
-    return at + (search.pattern[plan.node].label == MUL)
+    return at + 1 if search.pattern[plan.node].label == MUL else at
 
 
 @helper

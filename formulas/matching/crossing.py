@@ -1,6 +1,6 @@
 """Mark-and-Cross (Zhong and Zanibbi, ECIR 2019): how well do the symbols of the common subtrees agree?"""
 
-from formulas.matching.nodes import helper
+from formulas.matching.compiling import helper
 from formulas.matching.packing import Nodes
 from formulas.matching.pattern import WILDCARD
 from formulas.matching.subtrees import UNPAIRED, Workspace

@@ -4,10 +4,13 @@ The overlap of two bags is a score of its own, which catches near misses, and it
 Each repeat of a piece gets a key of its own, so bags overlap as their sets of keys do.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching.nodes import TOKENS, helper, kernel, leaf_kind, mix, place
+from formulas.matching.compiling import helper, kernel
+from formulas.matching.nodes import TOKENS, leaf_kind, mix, place
 from formulas.matching.packing import Nodes
 
 # Similarity fills a table over pairs of nodes, and so reads only this many nodes of each formula.
@@ -43,7 +46,7 @@ def cut(nodes: Nodes, pieces: Integers) -> None:
         node, parent, grandparent = nodes[at], pieces[at, EDGE], pieces[at, PATH]
         pieces[at, NAME] = mix(NAME, node.name)
         pieces[at, EDGE] = mix(parent + EDGE, leaf_kind(node.label, node.flags))
-        pieces[at, PATH] = mix(grandparent + PATH, pieces[at, EDGE])
+        pieces[at, PATH] = loose(node) if nodes[0].label == TOKENS else mix(grandparent + PATH, pieces[at, EDGE])
         pieces[at, PLACED] = mix(parent + PLACED, node.exact)
         child, previous = at + 1, 0
         for position in range(node.arity):
@@ -54,6 +57,12 @@ def cut(nodes: Nodes, pieces: Integers) -> None:
             pieces[child, PATH] = parent
             previous = nodes[child].name
             child += nodes[child].size
+
+
+@helper
+def loose(node: Any) -> int:
+    """The piece that an unparsed token has instead of a path."""
+    return mix(KINDS, node.name)
 
 
 @helper

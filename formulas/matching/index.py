@@ -60,7 +60,7 @@ def write_index(directory: Path, parts: Sequence[tuple[Packed, NDArray[np.bool_]
     directory.mkdir(parents=True, exist_ok=True)
     with (directory / _FILE).open("wb") as file:
         for array in (np.array([FORMAT, *map(len, arrays)], np.int64), *arrays):
-            file.write(array.view(np.uint8))
+            file.write(array.view(np.uint8).data)
             file.write(bytes(-file.tell() % _ALIGNMENT))
 
 

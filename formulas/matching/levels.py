@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching.choices import EXHAUSTED, FREE, REFUSED, STATE, UNTRIED, Search, base_of, choose, fits
-from formulas.matching.nodes import NEG, helper, kernel, prefetch
+from formulas.matching.compiling import helper, kernel, prefetch
+from formulas.matching.nodes import NEG
 from formulas.matching.packing import Nodes
 from formulas.matching.pattern import VARIABLE, Pattern
 

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching import grams, subtrees
+from formulas.matching.compiling import kernel, prefetch
 from formulas.matching.crossing import mark_and_cross
 from formulas.matching.grams import Integers
-from formulas.matching.nodes import frozen, kernel, prefetch
+from formulas.matching.nodes import frozen
 from formulas.matching.packing import Nodes
 from formulas.matching.query import Query
 from formulas.matching.scoring import Floats, Totals, most_symbols, score, widest
@@ -130,8 +131,8 @@ def _compare(
 ) -> int:
     """Score formulas band by band. `links` comes with the bands, and is made into a list for each of them."""
     for formula in range(len(links)):
-        band = np.uint32(links[formula])
-        links[formula], heads[band] = heads[band], formula + 1
+        own = np.uint32(links[formula])
+        links[formula], heads[own] = heads[own], formula + 1
     space = Workspace(parts, part_leaves, widths, pairings, seen, buckets)
     # Fewer than k scores, `above` of them, lie in bands over `last`, which is the lowest band that can still matter.
     found = above = 0

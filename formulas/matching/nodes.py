@@ -1,57 +1,17 @@
-"""What all kernels share: how they are compiled, their hashes, and the subtree fields of packed nodes."""
+"""What all kernels share: their hashes, and the fields of packed nodes that describe a whole subtree."""
 
-import zlib
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-import numba
 import numpy as np
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from formulas.matching.compiling import helper, kernel
 from formulas.matching.packing import IS_SYMBOL, IS_UNORDERED, MAY_REPEAT, NODE, Nodes, code, records
 from formulas.tree import Node
 
 VAR, NUM, NEG, MUL, ABS, SEG, WILD, TOKENS = map(code, ("var", "num", "neg", "mul", "abs", "seg", "wild", "tokens"))
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Scalar = TypeVar("Scalar", bound=np.generic)
-
-# Kernels allocate nothing, so they can do without numba's reference counts, which cost more than the matching itself.
-_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls."""
-    # numba's cache notices a change to a kernel's own file, but not to the helpers that it takes from other files.
-    function.__qualname__ += f"_{_SOURCES:08x}"
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-
-
-def helper(function: Function) -> Function:
-    """Compile a function that only kernels call, and that becomes part of them."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch_line(_: Any, address: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        for_reading_data = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
-        operands = [builder.inttoptr(arguments[0], cgutils.voidptr_t), *for_reading_data]
-        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [operand.type for operand in operands])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind), operands)
-
-    return numba.void(numba.uintp), emit
-
-
-@helper
-def prefetch(nodes: Nodes, at: int) -> None:
-    """Start to load the 16 nodes from `at` on. Waiting for memory was over half of the time of a match."""
-    for offset in range(0, 16 * nodes.itemsize, 64):
-        _prefetch_line(nodes.ctypes.data + np.uint64(at * nodes.itemsize + offset))
 
 
 @helper

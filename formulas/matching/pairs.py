@@ -22,6 +22,7 @@ Span = tuple[int, int]
 
 # A query is usually compared with many formulas in a row.
 _pattern = lru_cache(maxsize=256)(Pattern)
+_by_start = attrgetter("start")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def match(pattern: Node, tree: Node, weakest: Level = Level.STRUCTURE) -> Match 
         if step != FREE:
             taken.setdefault(step, []).append(node)
     _, letters, level, contained = hits[0].item()
-    _share_out(prepared, taken, level, contained)
+    _share_out(prepared, taken, level)
     return Match(Level(level), contained, letters, _bindings(prepared, taken), _spans(prepared, taken))
 
 
@@ -66,26 +67,22 @@ def _starts(nodes: Nodes) -> NDArray[np.int64]:
     return frozen(np.array([0, len(nodes)], np.int64))
 
 
-def _share_out(pattern: Pattern, taken: dict[int, list[Node]], level: int, contained: bool) -> None:
+def _share_out(pattern: Pattern, taken: dict[int, list[Node]], level: int) -> None:
     """Give the operands that the search left open, and any minus sign, to the steps that can take anything."""
     steps = pattern.steps
     is_lone = (steps["flags"] & GROUPS != 0) & (steps["count"] == 1)
     is_lone &= steps["role"] >= (VARIABLE if level == INSTANCE else WILDCARD)
     for parent in set(steps["parent"][is_lone].tolist()):
-        siblings = steps["parent"] == parent
-        takers = sorted(np.flatnonzero(siblings & is_lone).tolist(), key=taken.__contains__)
+        siblings = np.flatnonzero(steps["parent"] == parent).tolist()
+        takers = [step for step in siblings if is_lone[step]]
+        takers.sort(key=lambda step: (step in taken, pattern.order[steps["node"][step]].start))
         (image,) = taken[parent]
-        left = list(image.children[0].children if image.op == "neg" else image.children)
-        for step in np.flatnonzero(siblings).tolist():
-            for node in taken.get(step, ()):
-                del left[[id(operand) for operand in left].index(id(node))]
-        for step in takers:
-            if step not in taken:
-                taken[step] = [left.pop()]
-        share = taken[takers[0]]
-        if not (contained and steps["flags"][parent] & PARTIAL):
-            share += left
-        share.sort(key=attrgetter("start"))
+        operands = sorted(image.children[0].children if image.op == "neg" else image.children, key=_by_start)
+        for node in (node for step in siblings for node in taken.get(step, ())):
+            del operands[[operand is node for operand in operands].index(True)]
+        for step in reversed(takers):
+            taken[step] = taken.get(step) or [operands.pop()]
+        share = taken[takers[0]] = sorted(taken[takers[0]] + operands, key=_by_start)
         if image.op == "neg":
             share[0] = branch("neg", share[:1], share[0].start, share[0].end)
 

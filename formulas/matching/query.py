@@ -7,8 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching.grams import EDGE, KINDS, MAX_NODES, NAME, PATH, PLACED, SLOT, Integers, add, bag_size, cut
-from formulas.matching.nodes import WILD, frozen, helper, kernel, leaf_kind
+from formulas.matching.compiling import helper, kernel
+from formulas.matching.grams import (
+    EDGE,
+    KINDS,
+    MAX_NODES,
+    NAME,
+    PATH,
+    PLACED,
+    SLOT,
+    Integers,
+    add,
+    bag_size,
+    cut,
+    loose,
+)
+from formulas.matching.nodes import TOKENS, WILD, frozen, leaf_kind
 from formulas.matching.packing import HOLDS_WILDCARD, Nodes
 from formulas.matching.pattern import WILDCARD, Pattern
 from formulas.matching.scoring import FIELD, GRAMS, LEAVES, OPERATORS, PATHS, SAME, Floats, Scoring, Totals
@@ -68,8 +82,10 @@ def _steps_within_reach(steps: Nodes) -> Nodes:
 def _fixed_weights(pattern: Pattern, scoring: Scoring) -> Integers:
     """For each node a weight that overrides the usual one, or 0."""
     weights = np.zeros(len(pattern.order), np.int64)
-    for at, node in enumerate(pattern.order if scoring.unwritten_weight else ()):
-        if node.op == "pow" and (size := _UNWRITTEN.get(node.children[1].key)):
+    for at, node in enumerate(pattern.order):
+        if node.op in ("fn", "const"):
+            weights[at] = scoring.named_weight
+        elif node.op == "pow" and (size := _UNWRITTEN.get(node.children[1].key)):
             end = at + pattern.nodes["size"][at]
             weights[end - size : end] = scoring.unwritten_weight
     return weights
@@ -88,30 +104,54 @@ def _leaves_by_symbol(pattern: Pattern, steps: Nodes) -> NDArray[np.int32]:
 def _weigh(
     nodes: Nodes, steps: Nodes, fixed: Integers, weights: Integers, pieces: Integers, parts: Nodes, bag: Nodes
 ) -> tuple[int, int, int]:
-    """Fill `parts` and `bag`. Return the weight of all pieces, and `tops` and `crowns` for one subtree."""
+    """Fill `parts` and `bag`. Return the weight of all pieces, and `tops` and `crowns` for one subtree.
+
+    `weights` has those of a leaf, of an operator, and of each kind of piece.
+    """
     cut(nodes, pieces)
-    for index in range(len(steps)):
+    top, crown = _fill_parts(nodes, steps, fixed, weights, parts)
+    heaviest = max(weights[0], crown)
+    for at in range(len(nodes)):
+        heaviest = max(heaviest, fixed[at])
+    grams = names = 0
+    # The first repeats of a piece get the highest weights, so that no choice of repeats weighs more.
+    for weight in range(heaviest, 0, -1):
+        for at in range(len(nodes)):
+            if (fixed[at] or weights[0]) == weight and (nodes[at].label != WILD or at == 0):
+                names += weight * weights[2 + NAME]
+                for kind in range(PLACED if nodes[at].letters & HOLDS_WILDCARD else KINDS):
+                    grams += _gain(bag, pieces[at, kind], weight * weights[2 + kind], GRAMS)
+        for index in range(len(steps)):
+            _bound_part(bag, pieces[steps[index].node], parts[index], index, weight)
+    if len(parts) > 1 and nodes[0].label != TOKENS:
+        _seek_tokens(bag, nodes, fixed, weights[0], grams - names)
+    return grams, top, crown
+
+
+@helper
+def _fill_parts(nodes: Nodes, steps: Nodes, fixed: Integers, weights: Integers, parts: Nodes) -> tuple[int, int]:
+    top = crown = 0
+    for index in range(len(steps) - 1, -1, -1):
         step, part, node = steps[index], parts[index], nodes[steps[index].node]
         is_leaf = step.end == index + 1
         part.kind = leaf_kind(node.label, node.flags) if is_leaf else operator_kind(node.label, node.flags)
         part.exact, part.role, part.position, part.end = node.exact, step.role, step.position, step.end
         part.weight = fixed[step.node] or weights[0 if is_leaf else 1]
         part.group = step.first if step.role == WILDCARD else node.exact
-    grams = top = crown = heaviest = 0
-    for index in range(len(parts)):
-        operands, parts[index].wildcards = _operand_weights(parts, index)
-        heaviest = max(heaviest, parts[index].weight, parts[index].wildcards)
-        if parts[index].end > index + 1:
-            top, crown = max(top, parts[index].weight), max(crown, parts[index].weight + operands)
-    # The first repeats of a piece get the highest weights, so that no choice of repeats weighs more.
-    for weight in range(max(heaviest, weights[0]), 0, -1):
-        for at in range(len(nodes)):
-            if (fixed[at] or weights[0]) == weight and (nodes[at].label != WILD or at == 0):
-                for kind in range(PLACED if nodes[at].letters & HOLDS_WILDCARD else KINDS):
-                    grams += _gain(bag, pieces[at, kind], weight * weights[2 + kind], GRAMS)
-        for index in range(len(steps)):
-            _bound_part(bag, pieces[steps[index].node], parts[index], index, weight)
-    return grams, top, crown
+        operands, part.wildcards = _operand_weights(parts, index)
+        top, crown = max(top, part.weight * (not is_leaf)), max(crown, part.weight + operands)
+    return top, crown
+
+
+@helper
+def _seek_tokens(bag: Nodes, nodes: Nodes, fixed: Integers, lightest: int, weight: int) -> None:
+    """An unparsed formula has no structure, so the query's written leaves share out the weight of that instead."""
+    written = 0
+    for at in range(len(nodes)):
+        written += nodes[at].arity == 0 and not 0 < fixed[at] < lightest
+    for at in range(len(nodes)):
+        if nodes[at].arity == 0 and not 0 < fixed[at] < lightest:
+            _gain(bag, loose(nodes[at]), weight // written, GRAMS)
 
 
 @helper

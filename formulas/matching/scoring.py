@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching.nodes import helper
+from formulas.matching.compiling import helper
 
 Floats = NDArray[np.float64]
 
@@ -25,9 +25,11 @@ class Scoring:
     betas: tuple[float, ...] = (1.0,)  # what the widest common subtree counts for, the next widest, and so on
     leaf_weight: int = 2
     operator_weight: int = 2
-    unwritten_weight: int | None = 1  # of the exponents that stand for a fraction bar or a root sign
+    # These two override the others, unless they are 0.
+    named_weight: int = 4  # of sin, log, π or Fe, which are rarer than letters and operators and say more
+    unwritten_weight: int = 1  # of the exponents that stand for a fraction bar or a root sign
     renamed: float = 0.5  # the credit of a consistently renamed symbol
-    gram_share: float = 0.4
+    gram_share: float = 0.3
     gram_weights: tuple[int, ...] = (2, 1, 1, 1)  # by kind of piece
     length: Callable[[Floats, int], Floats] = _dilution  # a factor, from the leaves of the formula and of the query
     full_width: Callable[[int, int], float] | None = None  # from the query's leaves and operators, if not its weight
@@ -43,7 +45,8 @@ def published(alpha: float = 0.0, betas: tuple[float, ...] = (0.9, 0.06, 0.04), 
         betas=betas,
         leaf_weight=whole - operators,
         operator_weight=operators,
-        unwritten_weight=None,
+        named_weight=0,
+        unwritten_weight=0,
         renamed=0.9,
         gram_share=0.0,
         # The paper's S_st·S_sy / (S_st + S_sy) is half of the harmonic mean.

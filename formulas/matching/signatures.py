@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching.choices import EXACT, INSTANCE, STRUCTURE
+from formulas.matching.compiling import helper, kernel
 from formulas.matching.levels import CANDIDATE
-from formulas.matching.nodes import NEG, NUM, helper, kernel, mix, place
+from formulas.matching.nodes import NEG, NUM, mix, place
 from formulas.matching.packing import Nodes
 from formulas.matching.pattern import NUMBER, RIGID, Pattern
 

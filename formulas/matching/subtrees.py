@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from formulas.matching.compiling import helper
 from formulas.matching.grams import MAX_NODES
-from formulas.matching.nodes import helper, leaf_kind, mix
+from formulas.matching.nodes import leaf_kind, mix
 from formulas.matching.packing import IS_SYMBOL, Nodes
 from formulas.matching.pattern import WILDCARD
 

@@ -169,6 +169,8 @@ class Scorer:
         self.leaves = [part for part in self.parts if not self.operands(part)]
 
     def weight(self, part):
+        if part.op in ("fn", "const"):
+            return self.scoring.named_weight
         return self.scoring.unwritten_weight if id(part) in self.unwritten else self.scoring.leaf_weight
 
     def operands(self, part):
