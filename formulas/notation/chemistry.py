@@ -60,7 +60,7 @@ def read_substance(cursor: Cursor) -> Node | None:
         node = reader.substance()
     except _NotChemistryError:
         return None
-    is_compound = node.op == "ion" or (len(node.children) > 1 and "atoms(" in node.key)
+    is_compound = node.op != "species" or (len(node.children) > 1 and "atoms(" in node.key)
     is_whole_term = cursor.tokens[reader.at].kind in ("end", "close", "sign", "relation", "arrow", "stack", "const")
     if not (reader.is_marked or (reader.is_evident and is_compound and is_whole_term)):
         return None

@@ -76,8 +76,12 @@ def stack(cursor: Cursor, token: Token) -> Node:
 def brace(cursor: Cursor, token: Token) -> Node:
     cursor.at += 1
     body = cursor.argument()
+    first = cursor.at
     notes = [note for note in scripts.limits(cursor) if note]
-    return branch("braced", (body, *notes), token.start, cursor.end) if notes else body
+    # A note in words comments on the formula and is no part of it.
+    if not notes or any(part.font or part.kind == "words" for part in cursor.tokens[first : cursor.at]):
+        return body
+    return branch("braced", (body, *notes), token.start, cursor.end)
 
 
 def big(cursor: Cursor, token: Token, stacked: tuple[Node | None, Node | None] = (None, None)) -> Node:
@@ -103,7 +107,7 @@ def _operator_limits(cursor: Cursor) -> tuple[Node | None, Node | None]:
 def function(cursor: Cursor, token: Token, stacked: tuple[Node | None, Node | None] = (None, None)) -> Node:
     cursor.at += 1
     name, start = token.value, token.start
-    below, above = _operator_limits(cursor)
+    below, above = (cursor.argument(whole=True), None) if _at_typed_base(cursor, token) else _operator_limits(cursor)
     below, above = below or stacked[0], above or stacked[1]
     cursor.descend()
     arguments = _function_arguments(cursor, token)
@@ -118,6 +122,15 @@ def function(cursor: Cursor, token: Token, stacked: tuple[Node | None, Node | No
             name, above = "arc" + name, None
         node = branch("fn", (*arguments, *build.bounds(below, None)), start, cursor.end, name)
     return build.power(node, above, start, cursor.end) if above else node
+
+
+def _at_typed_base(cursor: Cursor, function: Token) -> bool:
+    """The 2 of log2(8) or log2 x."""
+    base = cursor.tokens[cursor.at]
+    if function.value != "log" or base.kind != "number" or base.start != function.end:
+        return False
+    after = cursor.tokens[cursor.at + 1]
+    return after.value == "(" or (after.kind in ("letter", "number") and after.start > base.end)
 
 
 def _function_arguments(cursor: Cursor, function: Token) -> list[Node]:

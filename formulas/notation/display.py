@@ -225,14 +225,12 @@ class _Writer:
             case "stray" | "stop" if kind == "stray" or token.font == "half":
                 return "" if " " in value else _text(value.lstrip("\\"))
             case "prime":
-                return r"\prime" * len(value) if self.at > 1 and self._is_in_script() else value
+                return r"\prime" * len(value) if self._is_in_script() else value
         return self._spelling(token)
 
     def _is_in_script(self) -> bool:
-        at = self.at - 1
-        while at and self.tokens[at].kind == "prime":
-            at -= 1
-        return self.tokens[at].kind == "sup" or self.tokens[at].value == "{"
+        earlier = [token for token in self.tokens[max(0, self.at - 6) : self.at] if token.kind != "prime"]
+        return bool(earlier) and (earlier[-1].kind == "sup" or earlier[-1].value == "{")
 
     def _spelling(self, token: Token, arguments: str = "") -> str:
         """The command as it was written if the renderer knows it, and otherwise the usual one."""

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from formulas.notation.build import BLANK
 from formulas.notation.chemistry import ELEMENTS
-from formulas.notation.symbols import INDEX_WORDS, PARTICLES
+from formulas.notation.symbols import CONDITIONS, INDEX_WORDS, PARTICLES
 from formulas.notation.tokens import ENDS_OPERAND, NOTHING, OPERATORS, STARTS_OPERAND, Token
 from formulas.notation.words import HAN
 
@@ -13,7 +13,7 @@ from formulas.notation.words import HAN
 _SUSPECT = re.compile(
     rf"""[?？*<~&⊙"] | \\\\ | \\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|oplus_)
     | \^\{{\}} | N\}}?\^
-    | [A-Za-zα-ω𝐴-𝑧](?:[0-9](?<![a-z]{{3}}.) | [{HAN}]{{1,2}}(?![{HAN}])) | Rt""",
+    | [A-Za-zα-ω𝐴-𝑧](?:[0-9](?<![a-z]{{3}}.) | [{HAN}]{{1,2}}(?![{HAN}])) | Rt | \d(?:{"|".join(CONDITIONS)})""",
     re.VERBOSE,
 )
 _LAYOUT = ("row", "cell", "gap")
@@ -42,6 +42,8 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
                 and _is_flat_index(kept, token, tokens[index + 1 : index + 4])
             ):
                 kept.append(Token("sub", "_", token.start, token.start))
+            elif token.value in CONDITIONS and before.kind in ENDS_OPERAND and after.kind in ("number", "letter"):
+                token.kind, token.value = "relation", "to"
         elif kind == "open":
             within.append(token.value.startswith("begin "))
         elif kind == "close":

@@ -11,7 +11,7 @@ def unit(cursor: Cursor, previous: Node) -> Node | None:
     token = cursor.tokens[cursor.at]
     if token.kind not in ("letter", "function", "const"):
         return None
-    if "var:" in previous.key or "num:" not in previous.key:
+    if "var:" in previous.key or ("num:" not in previous.key and previous.name != "π"):
         return None
     unit = read_unit(cursor.tokens, cursor.at)
     if unit is None:

@@ -170,4 +170,5 @@ _READERS: dict[str, Callable[[Any, Token], Node]] = {
     "sub": scripts.prescripts,
     "sup": scripts.prescripts,
     "stop": numbers.point_first,
+    "prime": lambda parser, _: parser.operator_as_symbol(),
 }

@@ -13,9 +13,11 @@ _POWERS = {"relation": RELATION, "arrow": RELATION, "sign": SUM, "product": PROD
 _POWERS |= {"connective": IMPLIES, "colon": RATIO, "pmod": MODULUS, "stack": RELATION, "words": AND, "open": MODULUS}
 _PROPOSITIONS = frozenset({"not", "and", "or", "eq", "ne", "lt", "le", "in", "chain", "to", "implies"})
 # Operators that also stand for an object: X→*, X/∼, (f∘−), and what may follow them then.
-_PLACEHOLDERS = dict.fromkeys(("ast", "sim", "cdot", "circ"), ("close", "comma", "colon", "relation", "end"))
-_PLACEHOLDERS["neg"] = ("close", "comma", "colon", "tight")
-_PLACEHOLDERS["diamond"] = _PLACEHOLDERS["star"] = (*_PLACEHOLDERS["ast"], "sign", "product")
+_ENDINGS = frozenset({"close", "comma", "colon", "relation", "end"})
+_PLACEHOLDERS = dict.fromkeys(("ast", "sim", "cdot", "circ"), _ENDINGS)
+_PLACEHOLDERS |= dict.fromkeys(("diamond", "star", "oplus"), _ENDINGS | {"sign", "product"})
+_PLACEHOLDERS["neg"] = frozenset({"close", "comma", "colon", "tight"})
+_NUCLIDE_STARTS = [["open", "number", "close", script] for script in ("sub", "sup")]
 # Each side within a chain is held twice, so chains within chains would double the tree at every level.
 _MAX_GROWTH = 200
 
@@ -215,7 +217,7 @@ class Parser(OperandParser):
             if not stacked:
                 self.unexpected()
             op, self.at = stacked[0], end
-        elif self.tokens[self.at].kind in ("sub", "sup"):
+        elif self.tokens[self.at].kind in ("sub", "sup") and not self._at_nuclide():
             label = next(script for script in scripts.limits(self) if script)
         elif op == "parallel" == self.tokens[self.at].value:
             self.at += 1
@@ -223,6 +225,9 @@ class Parser(OperandParser):
             self.at += 1
             op = "le" if op == "lt" else "ge"
         return op, label
+
+    def _at_nuclide(self) -> bool:
+        return [token.kind for token in self.tokens[self.at + 1 : self.at + 5]] in _NUCLIDE_STARTS
 
     def _modulus(self, left: Node) -> Node:
         token = self.tokens[self.at]

@@ -116,7 +116,9 @@ class _Printer:
             body = "" if children[0].name == BLANK else self.text(children[0], PRODUCT)
             return glue((_BIG[op], self._scripts(children), body)), TIGHT
         if op in symbols.QUANTIFIERS:
-            return glue((_PREFIXES[op], self.text(children[0], RELATION))), MODULUS
+            body = "".join(f"[{self.text(child)}]" for child in children[1:])
+            bound = re.sub(r"^\{([^{}]*,[^{}]*)\}", r"\1", self.text(children[0], RELATION))
+            return glue((_PREFIXES[op], bound, body)), MODULUS
         if op in ("diff", "partial"):
             body = "" if children[0].name == BLANK else self.text(children[0], ATOM)
             return glue((r"\mathrm{d}" if op == "diff" else r"\partial", self._scripts(children), body)), POWER

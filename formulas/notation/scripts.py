@@ -2,6 +2,7 @@
 
 from formulas.notation import build, letters
 from formulas.notation.build import BLANK, wrap
+from formulas.notation.chemistry import read_substance
 from formulas.notation.cursor import SUFFIXES, Cursor
 from formulas.notation.letters import CAPITALS
 from formulas.notation.tokens import OPERATORS, Token
@@ -174,6 +175,8 @@ def _application(cursor: Cursor, head: Node, first: Token, before: Token) -> Nod
 
 
 def prescripts(cursor: Cursor, token: Token) -> Node:
+    if nuclide := read_substance(cursor):
+        return nuclide
     if cursor.tokens[cursor.at + 1].value in ("circ", "prime") or (
         cursor.tokens[cursor.at + 1].size == 2 and cursor.tokens[cursor.at + 2].value == "circ"
     ):

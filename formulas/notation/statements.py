@@ -86,7 +86,11 @@ class Splitter:
                 and after.start == token.end
                 and (
                     (before.kind == "number" and after.kind in ("accent", "wild"))
-                    or (after.kind == "number" and before.kind not in ENDS_OPERAND and before is not NOTHING)
+                    or (
+                        after.kind == "number"
+                        and before.kind not in ENDS_OPERAND
+                        and (before is not NOTHING or not index)
+                    )
                 )
             )
         return kind != "label"

@@ -287,9 +287,10 @@ PROSE = frozenset({
 })  # fmt: skip
 PROSE_CONNECTIVES = {"或": "or", "或者": "or", "or": "or", "且": "and", "并且": "and", "and": "and"}
 # Chinese units and counters, which do not end a formula: 3米+2米=5米.
-MEASURES = frozenset(
-    "个 只 人 元 角 分 米 千米 厘米 分米 毫米 克 千克 吨 秒 分钟 小时 天 年 岁 度 升 毫升 份 本 张 次 倍 万 平方米".split()  # noqa: SIM905
-)
+MEASURES = frozenset([*"个只人元角分米克吨秒天年岁度升份本张次倍万", "千米", "厘米", "分米", "毫米", "千克", "小时"])
+MEASURES |= {"分钟", "毫升", "平方米"}
+# Conditions that are typed in place of a reaction's arrow.
+CONDITIONS = ("点燃", "高温", "加热", "通电", "电解", "催化剂", "光照")
 # Remarks on a substance, as in HNO₃(浓).
 STATES = frozenset("s l g aq 浓 稀 固 液 气 熔融 胶体 过量 少量 足量 饱和 溶液 石墨 金刚石".split())  # noqa: SIM905
 # Words that are subscripts when typed straight after a letter, as in F浮=ρ液gV排, and characters that never are.

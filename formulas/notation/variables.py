@@ -9,13 +9,13 @@ from formulas.notation.tokens import Token
 from formulas.notation.units import read_unit
 from formulas.tree import Node, branch, leaf
 
+_STARTS_BODY = ("[", "forall", "exists")
+
 
 def letter(cursor: Cursor, token: Token) -> Node:
     tokens = cursor.tokens
     after = tokens[cursor.at + 1]
-    starts_term = (
-        token.value in CAPITALS and after.kind in ("letter", "sub", "sup") and tokens[cursor.at - 1].kind != "letter"
-    )
+    starts_term = token.value in CAPITALS and after.kind in ("letter", "sub", "sup") and _starts_term(cursor)
     if (token.font == "chemical" or (starts_term and not cursor.segments)) and (substance := read_substance(cursor)):
         return substance
     if token.font == "unit" and (unit := read_unit(tokens, cursor.at)):
@@ -33,6 +33,11 @@ def letter(cursor: Cursor, token: Token) -> Node:
     elif token.value == "d" and cursor.at_differential(token, after):
         return _differential(cursor, token, "diff")
     return cursor.symbol(token)
+
+
+def _starts_term(cursor: Cursor) -> bool:
+    at = cursor.at - 1 - (cursor.tokens[cursor.at - 1].kind == "number")
+    return cursor.tokens[at].kind in ("end", "open", "sign", "relation", "arrow", "connective")
 
 
 def _at_complement(cursor: Cursor) -> bool:
@@ -126,7 +131,37 @@ def quantifier(cursor: Cursor, token: Token) -> Node:
     cursor.at += 1 + (cursor.tokens[cursor.at + 1].value == "factorial")
     if not cursor.starts_factor():
         return leaf("const", token.value, token.start, token.end)
-    return wrap(token.value, cursor.expression(RELATION - 1), token.start, cursor.end)
+    cursor.descend()
+    parts = [_range(cursor)] if cursor.tokens[cursor.at].kind == "letter" else []
+    if not parts or cursor.starts_factor():
+        parts.append(cursor.expression(RELATION - 1))
+    cursor.depth -= 1
+    return branch(token.value, parts, token.start, cursor.end)
+
+
+def _range(cursor: Cursor) -> Node:
+    """What a quantifier binds: x, or x,y∈A."""
+    tokens = cursor.tokens
+    names = [_bound(cursor)]
+    while (
+        tokens[cursor.at].kind == "comma"
+        and tokens[cursor.at + 1].kind == "letter"
+        and tokens[cursor.at + 2].value == "in"
+    ):
+        cursor.at += 1
+        names.append(_bound(cursor))
+    node, relation = build.listed("list", names), tokens[cursor.at]
+    if relation.kind == "relation":
+        cursor.at += 1
+        is_short = tokens[cursor.at].kind in ("letter", "const") and tokens[cursor.at + 1].value in _STARTS_BODY
+        return build.relation(relation.value, node, _bound(cursor) if is_short else cursor.expression(RELATION))
+    return node
+
+
+def _bound(cursor: Cursor) -> Node:
+    first = cursor.tokens[cursor.at]
+    node = cursor.symbol(first)
+    return scripts.suffixed(cursor, node, first) if cursor.tokens[cursor.at].kind in ("sub", "sup", "prime") else node
 
 
 def words(cursor: Cursor, token: Token) -> Node:

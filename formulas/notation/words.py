@@ -52,6 +52,10 @@ def split_letters(run: str, font: str) -> tuple[Piece, ...]:
         return (("words", run, length),)
     if whole := _WHOLE.get(run) or _TYPED.get(run):
         return ((*whole, length),)
+    if not font and run in ("sum", "prod", "int"):
+        return (("big", run, length),)
+    if re.fullmatch("pi[rRdfi]h?", run):
+        return (("const", "π", 2), *_letters(run[2:]))
     if font == "operator" and not re.match("m[gv]", run):
         return (("function", run, length),)
     if font in ("text", "upright") and run in _SHORT_NAMES:
