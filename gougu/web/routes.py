@@ -1,5 +1,156 @@
-"""The routes of the pages."""
+"""The routes of the pages. A page that reads the store is rendered whole in a worker."""
 
-from starlette.routing import BaseRoute
+import asyncio
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import cast, get_args
 
-ROUTES: list[BaseRoute] = []
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+
+from formulas.errors import GouguError
+from gougu.server.parameters import parameters_of
+from gougu.server.service import Service, service_of
+from gougu.web import concepts, uploads
+from gougu.web.counts import Counts
+from gougu.web.documents import document_page
+from gougu.web.queries import query_page
+from gougu.web.rendering import STATIC, render
+from gougu.web.responses import LIBRARY_POLICY, YEAR_SECONDS, Assets, Handler, attachment, endpoint, redirect
+from gougu.web.searching import search_page, suggestions
+from gougu.web.visits import Visit, link
+from gougu.web.worksheets.pages import worksheet_file, worksheet_page
+from gougu.web.worksheets.sheet import edited, picks_of
+from kg.corrections import Verdict, correct_tags
+from kg.store import Generation
+from sparql.catalogue import find_concept
+
+# How long the page of an import waits for its end before it shows the progress.
+IMPORT_WAIT_SECONDS = 0.5
+
+
+class _Background:
+    """Work that outlasts a request."""
+
+    def __init__(self, service: Service) -> None:
+        self.counts = Counts(service)
+        self.imports = uploads.Imports(service)
+
+
+def _background(request: Request) -> _Background:
+    if not hasattr(request.app.state, "pages"):
+        request.app.state.pages = _Background(service_of(request))
+    return cast(_Background, request.app.state.pages)
+
+
+def _page(function: Callable[[Generation, Visit], str]) -> Handler:
+    async def page(request: Request, visit: Visit) -> Response:
+        return HTMLResponse(await service_of(request).read(function, visit))
+
+    return page
+
+
+async def _search(request: Request, visit: Visit) -> Response:
+    return HTMLResponse(*await service_of(request).read(search_page, visit))
+
+
+async def _suggest(request: Request, visit: Visit) -> Response:
+    return JSONResponse(await service_of(request).read(suggestions, visit))
+
+
+async def _editor(request: Request, visit: Visit) -> Response:
+    return HTMLResponse(render(visit, "editor"))
+
+
+async def _correct(request: Request, visit: Visit) -> Response:
+    service = service_of(request)
+    service.require_write(request)
+    posted = await parameters_of(request)
+    verdicts: dict[str, Verdict] = {}
+    try:
+        for verdict in get_args(Verdict):
+            verdicts |= {await service.read(find_concept, name.strip()): verdict for name in posted.get(verdict, [])}
+    except GouguError as error:
+        return HTMLResponse(await service.read(document_page, visit, str(error)), HTTPStatus.BAD_REQUEST)
+    await service.write(correct_tags, [visit.one("id")], verdicts)
+    return redirect(link("/document", id=visit.one("id")) + "#tags")
+
+
+async def _figure(request: Request) -> Response:
+    if not (path := service_of(request).store.figure(request.path_params["name"])):
+        raise HTTPException(HTTPStatus.NOT_FOUND)
+    # A figure is named by its content.
+    headers = {"cache-control": f"max-age={YEAR_SECONDS}, immutable", "content-security-policy": "sandbox"}
+    return FileResponse(path, headers=headers, media_type="image/" + path.suffix[1:].replace("jpg", "jpeg"))
+
+
+async def _worksheet(request: Request, visit: Visit) -> Response:
+    if visit.one("format"):
+        return attachment(*await service_of(request).read(worksheet_file, visit))
+    if edit := visit.one("edit"):
+        picks = edited(picks_of(visit), edit)
+        return redirect(visit.changed(edit="", pick=list(map(str, picks))) + f"#item-{edit.partition(' ')[2]}")
+    return await _page(worksheet_page)(request, visit)
+
+
+async def _counted(request: Request, visit: Visit) -> tuple[dict[str, int], bool]:
+    counts = _background(request).counts
+    section = await service_of(request).read(concepts.section_of, visit)
+    are_ready = await counts.are_ready(section)
+    return counts.under(section), not are_ready
+
+
+async def _tree(request: Request, visit: Visit) -> Response:
+    return HTMLResponse(await service_of(request).read(concepts.tree_page, visit, *await _counted(request, visit)))
+
+
+async def _counts(request: Request, visit: Visit) -> Response:
+    return JSONResponse(dict(zip(("counts", "is_counting"), await _counted(request, visit), strict=True)))
+
+
+async def _dot(request: Request, visit: Visit) -> Response:
+    return attachment("expansion.dot", "text/vnd.graphviz", await service_of(request).read(concepts.concept_dot, visit))
+
+
+async def _adding(request: Request, visit: Visit) -> Response:
+    service = service_of(request)
+    if not (key := visit.one("import")) or not visit.may_write:
+        return HTMLResponse(render(visit, "add", settings=service.settings, megabytes=uploads.MAX_MEGABYTES))
+    if not (started := _background(request).imports.by_key.get(key)):
+        raise HTTPException(HTTPStatus.NOT_FOUND, "this import's report is no longer kept; its documents are")
+    await asyncio.wait([started.task], timeout=IMPORT_WAIT_SECONDS)
+    if started.task.done():
+        return HTMLResponse(render(visit, "report", report=started.task.result(), sources=started.sources))
+    return HTMLResponse(render(visit, "progress", progress=started.progress))
+
+
+async def _add(request: Request, visit: Visit) -> Response:
+    service_of(request).require_write(request)
+    async with request.form(max_files=uploads.MAX_FILES) as form:
+        files = [file for file in form.getlist("files") if isinstance(file, UploadFile) and file.filename]
+        key = await _background(request).imports.start(files, split=bool(form.get("split")))
+    return redirect(link("/add", **{"import": key}))
+
+
+ROUTES: list[BaseRoute] = [
+    Route("/", endpoint(_search)),
+    Route("/suggest", endpoint(_suggest)),
+    Route("/editor", endpoint(_editor, LIBRARY_POLICY)),
+    Route("/document", endpoint(_page(document_page))),
+    Route("/document", endpoint(_correct), methods=["POST"]),
+    Route("/figures/{name}", _figure),
+    Route("/worksheet", endpoint(_worksheet)),
+    Route("/ontology", endpoint(_tree)),
+    Route("/ontology/counts", endpoint(_counts)),
+    Route("/concept", endpoint(_page(concepts.concept_page))),
+    Route("/concept.dot", endpoint(_dot)),
+    Route("/query", endpoint(_page(query_page), LIBRARY_POLICY)),
+    Route("/add", endpoint(_adding)),
+    Route("/add", endpoint(_add), methods=["POST"], max_body_size=uploads.MAX_MEGABYTES << 20),
+    Mount("/static", Assets(directory=STATIC), middleware=[Middleware(GZipMiddleware, compresslevel=1)]),
+]

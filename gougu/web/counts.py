@@ -1,0 +1,68 @@
+"""How many documents use each concept and each section.
+
+Counting the whole tree takes a search for each concept. So it is done in the background, a few concepts at a time, in
+the workers for users' SPARQL, and once for each generation. Pages show what is known so far.
+"""
+
+import asyncio
+from contextlib import suppress
+
+from formulas.errors import GouguError
+from gougu.server.service import Service
+from kg.store import Generation
+from sparql.browsing import Section
+from sparql.tagging import tagged_documents
+
+CONCEPTS_A_CALL = 12
+# Long enough for a chapter of a small store, so that its page is complete without scripts.
+PATIENCE_SECONDS = 0.3
+
+
+def _tagged(generation: Generation, concepts: list[str]) -> list[list[str]]:
+    return [list(tagged_documents(generation, concept)) for concept in concepts]
+
+
+class Counts:
+    def __init__(self, service: Service) -> None:
+        # By IRI. The numbers of an earlier generation stay until they are replaced.
+        self.known: dict[str, int] = {}
+        self._service = service
+        self._generation = ""
+        self._counted: set[str] = set()
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._turn = asyncio.Lock()
+
+    async def are_ready(self, section: Section) -> bool:
+        """Starts counting all under the section, if that is still to do."""
+        if (generation := self._service.store.current_name()) != self._generation:
+            for task in self._tasks.values():
+                task.cancel()
+            self._generation, self._counted, self._tasks = generation, set(), {}
+        if section.iri not in self._counted:
+            if section.iri not in self._tasks or self._tasks[section.iri].done():
+                self._tasks[section.iri] = asyncio.create_task(self._try(section))
+            await asyncio.wait([self._tasks[section.iri]], timeout=PATIENCE_SECONDS)
+        return section.iri in self._counted
+
+    def under(self, section: Section) -> dict[str, int]:
+        own = {iri: self.known[iri] for iri in (section.iri, *section.concepts) if iri in self.known}
+        return own | {iri: count for child in section.sections for iri, count in self.under(child).items()}
+
+    async def _try(self, section: Section) -> None:
+        # A busy server refuses; the next visit starts again.
+        with suppress(GouguError):
+            await self._count(section)
+
+    async def _count(self, section: Section) -> set[str]:
+        documents: set[str] = set()
+        for child in section.sections:
+            documents |= await self._count(child)
+        for at in range(0, len(section.concepts), CONCEPTS_A_CALL):
+            concepts = section.concepts[at : at + CONCEPTS_A_CALL]
+            async with self._turn:
+                found = await self._service.query(_tagged, concepts)
+            self.known.update(zip(concepts, map(len, found), strict=True))
+            documents.update(*found)
+        self.known[section.iri] = len(documents)
+        self._counted.add(section.iri)
+        return documents

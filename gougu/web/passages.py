@@ -1,0 +1,119 @@
+"""Writes paragraphs and formulas as HTML. All of a document's own text is escaped here."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from markupsafe import Markup
+
+from gougu.web.mathml import to_mathml
+from gougu.web.runs import Run, runs_of
+from gougu.web.visits import link
+from loaders.model import Span
+from sparql.hits import Highlight
+
+# A longer formula would make an address that servers refuse.
+MAX_LINKED = 1000
+# Between two matched parts of a formula, this much is marked with them: the sign in F=ma.
+_JOINT = re.compile(r"[^\w]{0,3}|\s*\\[a-z]+\s*")
+_HAS_STRUCTURE = re.compile(r"[=<>≤≥≈→]|\\(?:frac|dfrac|sqrt|le|ge|ce|sum|int|textless|textgreater)|\w[+^]\S")
+_COMMAND = re.compile(r"\\[A-Za-z]+|[{}_^\s]")
+_QUOTED_FORMULA = re.compile(r"(?<=[：:] )\$(.+)\$$|(?<=：)\$(.+)\$$", re.DOTALL)
+
+
+def formula(
+    source: str, is_display: bool = False, marks: tuple[tuple[int, int], ...] = (), is_tab_stop: bool = True
+) -> Markup:
+    """As a link to the search for it."""
+    return Markup('<a class="formula" href="{}" data-latex="{}"{}>{}</a>').format(
+        link("/", q=f"${source.strip()}$"),
+        source.strip(),
+        Markup("" if is_tab_stop else ' tabindex="-1"'),
+        to_mathml(source, is_display, marks),
+    )
+
+
+def reason(text: str) -> Markup:
+    """A reason ends with the formula that it quotes, if any."""
+    if found := _QUOTED_FORMULA.search(text):
+        return text[: found.start()] + to_mathml(found[1] or found[2])
+    return Markup.escape(text)
+
+
+def passage(text: str, spans: Sequence[Span], highlights: Sequence[Highlight] = (), length: int = 0) -> Markup:
+    """With a `length`, only about so many characters, round the best highlight."""
+    runs = runs_of(text, spans)
+    shown = _excerpt(runs, highlights, length) if length else runs
+    before, after = ("…" * (shown[edge] != runs[edge]) if shown else "" for edge in (0, -1))
+    return before + written(shown, highlights, is_excerpt=bool(length)) + after
+
+
+def written(
+    runs: Sequence[Run], highlights: Sequence[Highlight] = (), is_excerpt: bool = False, is_linked: bool = True
+) -> Markup:
+    parts = []
+    for at, run in enumerate(runs):
+        marks = _marks(run, highlights)
+        if run.kind == "prose":
+            # A displayed formula ends the line before it, and its own.
+            follows, precedes = (0 <= near < len(runs) and runs[near].kind == "display" for near in (at - 1, at + 1))
+            prose = _prose(run, marks)
+            prose = Markup(prose.lstrip("\n")) if follows else prose
+            parts.append(Markup(prose.rstrip("\n")) if precedes else prose)
+            continue
+        is_display = run.kind == "display"
+        if is_linked and len(run.text) <= MAX_LINKED and _HAS_STRUCTURE.search(run.text):
+            maths = formula(run.text, is_display, marks, is_tab_stop=bool(marks) or not is_excerpt)
+        else:
+            maths = to_mathml(run.text, is_display, marks)
+        parts.append(Markup('<span class="display">{}</span>').format(maths) if is_display else maths)
+    return Markup().join(parts)
+
+
+def _marks(run: Run, highlights: Sequence[Highlight]) -> tuple[tuple[int, int], ...]:
+    marks: list[tuple[int, int]] = []
+    for highlight in highlights:
+        start, end = max(highlight["start"] - run.start, 0), min(highlight["end"] - run.start, len(run.text))
+        if start >= end:
+            continue
+        if marks and (
+            start == marks[-1][1] or (run.kind != "prose" and _JOINT.fullmatch(run.text, marks[-1][1], start))
+        ):
+            start = marks.pop()[0]
+        marks.append((start, end))
+    return tuple(marks)
+
+
+def _prose(run: Run, marks: tuple[tuple[int, int], ...]) -> Markup:
+    edges = [0, *(edge for mark in marks for edge in mark), len(run.text)]
+    pieces = [run._replace(text=run.text[start:end]).words for start, end in pairwise(edges)]
+    return Markup().join(Markup("<mark>{}</mark>").format(p) if at % 2 else p for at, p in enumerate(pieces))
+
+
+def _phrases(runs: list[Run]) -> Iterator[Run]:
+    """Prose in pieces, each of which an excerpt may begin with."""
+    for run in runs:
+        if run.kind == "prose":
+            pieces = re.finditer(r"[^，。；．,;\n]{1,80}(?:[A-Za-z]{0,20} ?)[，。；．,;\n]*|[，。；．,;\n]+", run.text)
+            yield from (Run("prose", piece[0], run.start + piece.start()) for piece in pieces)
+        else:
+            yield run
+
+
+def _width(run: Run) -> int:
+    """In Latin characters, of which a Chinese one is as wide as two."""
+    if run.kind == "prose":
+        return len(run.text) + sum(character > "\u2e80" for character in run.text)
+    return len(_COMMAND.sub("", run.text)) + 1
+
+
+def _excerpt(runs: list[Run], highlights: Sequence[Highlight], length: int) -> list[Run]:
+    # Cutting off a few words saves nothing.
+    if sum(map(_width, runs)) <= length * 1.2:
+        return runs
+    phrases = list(_phrases(runs))
+    edges = [0, *accumulate(map(_width, phrases))]
+    best = min(highlights, key=lambda h: (h["kind"] != "formula", h["start"] - h["end"]), default=None)
+    centre = next((at for at, run in enumerate(phrases) if best and run.end > best["start"]), 0)
+    start = min(edges[centre] - length // 3, edges[-1] - length)
+    return [run for at, run in enumerate(phrases) if at == centre or start <= edges[at] < start + length]

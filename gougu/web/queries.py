@@ -1,0 +1,15 @@
+"""The page on which SPARQL is written and run."""
+
+from gougu.web.rendering import render
+from gougu.web.searching import request_of
+from gougu.web.visits import Visit
+from kg.store import Generation
+from kg.vocabulary import PREFIXES
+from sparql.search import prepare
+
+
+def query_page(generation: Generation, visit: Visit) -> str:
+    request = request_of(visit)
+    is_search = bool(request.query.strip() or request.concept or request.like)
+    query = prepare(generation, request)[1] if is_search else "SELECT * WHERE { ?s ?p ?o } LIMIT 10"
+    return render(visit, "query", query=query, is_search=is_search, recipes=[], chosen="", prefixes=PREFIXES)

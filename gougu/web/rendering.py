@@ -1,0 +1,56 @@
+"""Fills in the templates."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from gougu.web import passages
+from gougu.web.language import error_message, phrase
+from gougu.web.mathml import to_mathml
+from gougu.web.visits import Visit, link, short
+from sparql.catalogue import in_language
+from sparql.expansion import RELATIONS
+
+STATIC = Path(__file__).with_name("static")
+
+
+@cache
+def _environment(language: str) -> Environment:
+    def translated(english: str, **values: object) -> Markup:
+        shown = {name: f"{value:,}" if isinstance(value, int) else value for name, value in values.items()}
+        return Markup.escape(phrase(language, english, values.get("n"))).format(**shown)
+
+    environment = Environment(
+        loader=PackageLoader("gougu.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(
+        _=translated,
+        language=language,
+        link=link,
+        formula=passages.formula,
+        passage=passages.passage,
+        relations={name: getattr(relation, language) for name, relation in RELATIONS.items()},
+        has_libraries=(STATIC / "vendor" / "stamp").is_file(),
+    )
+    environment.filters.update(
+        short=short,
+        mathml=to_mathml,
+        reason=passages.reason,
+        written=passages.written,
+        local=lambda names: in_language(names, language),
+        error=lambda message: error_message(language, message),
+    )
+    return environment
+
+
+def render(visit: Visit, template: str, **values: object) -> str:
+    page = _environment(visit.language).get_template(f"{template}.html").render(visit=visit, **values)
+    # An error may quote half of a surrogate pair.
+    return page.encode(errors="replace").decode()

@@ -1,0 +1,23 @@
+// MathLive, in a frame under the search box. It tells the frame's element what is typed.
+import { MathfieldElement } from "./vendor/mathlive/mathlive.min.mjs";
+
+Object.assign(MathfieldElement, { fontsDirectory: "/static/vendor/mathlive/fonts", soundsDirectory: null, computeEngine: null });
+MathfieldElement.locale = document.documentElement.lang === "en" ? "en" : "zh-cn";
+
+const tell = (name, detail) => frameElement?.dispatchEvent(new CustomEvent(name, { detail }));
+const main = document.querySelector("main");
+const field = new MathfieldElement();
+field.setAttribute("math-virtual-keyboard-policy", "sandboxed");
+field.ariaLabel = main.dataset.label;
+main.append(field);
+field.value = decodeURIComponent(location.hash.slice(1));
+field.placeholder = `\\text{${main.dataset.label}}`;
+field.menuItems = [];
+
+field.addEventListener("input", (event) => {
+  tell("formula", field.getValue("latex-without-placeholders"));
+  if (event.inputType === "insertLineBreak") tell("done");
+});
+addEventListener("keydown", (event) => event.key === "Escape" && tell("dismiss"), { capture: true });
+field.addEventListener("focusin", () => mathVirtualKeyboard.show({ animate: false }));
+field.focus();

@@ -1,0 +1,89 @@
+// A concept's expansion. Cytoscape draws the edges and takes the gestures; the labels are HTML laid over its canvas,
+// so that formulas are set as maths.
+import cytoscape from "./vendor/cytoscape/cytoscape.esm.min.mjs";
+
+const GAP = { across: 130, down: 9, margin: 24 };
+const MAX_HEIGHT = 900;
+
+const section = document.querySelector("#expansion");
+if (section) {
+  section.hidden = false;
+  await document.fonts.load('1em "gougu math"');
+  draw(section.querySelector(".graph"));
+}
+
+// Concepts and words go to the left. Formulas go to the right, with their equivalents and parts further out.
+function arrange(labels, edges) {
+  const centre = labels[0];
+  const near = new Set(edges.filter((edge) => edge.source === centre.dataset.id).map((edge) => edge.target));
+  const ofKinds = (...kinds) => kinds.flatMap((kind) => labels.filter((label) => label.className === kind));
+  const formulas = ofKinds("form", "equivalent", "applied", "part");
+  const inner = formulas.filter((label) => near.has(label.dataset.id));
+  const places = new Map([[centre, { x: 0, y: 0 }]]);
+  const height = (column) => column.reduce((sum, label) => sum + label.offsetHeight + GAP.down, 0);
+  const stack = (column, edge, side, top = -height(column) / 2) => {
+    column.forEach((label, at) => {
+      places.set(label, { x: side * (edge + label.offsetWidth / 2), y: top + height(column.slice(0, at)) + label.offsetHeight / 2 });
+    });
+  };
+  const edge = centre.offsetWidth / 2 + GAP.across;
+  const outer = formulas.filter((label) => !inner.includes(label));
+  stack(ofKinds("related", "term"), edge, -1);
+  stack(inner, edge, 1);
+  stack(outer, edge + Math.max(0, ...inner.map((label) => label.offsetWidth)) + GAP.across / 2, 1, -height(inner) / 2);
+  return places;
+}
+
+function draw(frame) {
+  const layer = frame.querySelector(".labels");
+  const [edges, relations] = [frame.dataset.edges, frame.dataset.relations].map((text) => JSON.parse(text));
+  const places = arrange([...layer.children], edges);
+  const colour = (name) => getComputedStyle(frame).getPropertyValue(name);
+  const graph = cytoscape({
+    container: frame.querySelector(".canvas"),
+    elements: [
+      ...[...places].map(([label, position]) => ({
+        data: { id: label.dataset.id, width: label.offsetWidth, height: label.offsetHeight },
+        scratch: { label },
+        position,
+      })),
+      ...edges.map(({ source, target, relation }) => ({ data: { source, target, name: relations[relation] } })),
+    ],
+    layout: { name: "preset", fit: false },
+    // The wheel must scroll the page.
+    userZoomingEnabled: matchMedia("(pointer: coarse)").matches,
+    boxSelectionEnabled: false,
+    style: [
+      { selector: "node", style: { shape: "rectangle", width: "data(width)", height: "data(height)", "background-opacity": 0 } },
+      {
+        selector: "edge",
+        style: {
+          "curve-style": "round-taxi", "taxi-direction": "horizontal", "taxi-turn": 24, width: 1, "line-color": colour("--edge"),
+          "target-label": "data(name)", "target-text-offset": 48, "font-size": 11, color: colour("--soft"),
+          "text-background-color": colour("--card"), "text-background-opacity": 1, "text-background-padding": 2,
+        },
+      },
+    ],
+  });
+
+  const follow = (node) => Object.assign(node.scratch("label").style, { left: `${node.position("x")}px`, top: `${node.position("y")}px` });
+  const fit = () => {
+    const box = graph.nodes().boundingBox();
+    const scale = Math.min(1, (frame.clientWidth - 2 * GAP.margin) / box.w);
+    frame.style.height = `${Math.min(MAX_HEIGHT, Math.max(240, box.h * scale + 2 * GAP.margin))}px`;
+    graph.resize().fit(undefined, GAP.margin).zoom(Math.min(1, graph.zoom())).center();
+  };
+  graph.nodes().forEach(follow);
+  graph.on("position", "node", ({ target }) => follow(target));
+  graph.on("viewport", () => (layer.style.transform = `translate(${graph.pan().x}px, ${graph.pan().y}px) scale(${graph.zoom()})`));
+  graph.on("tap", "node", ({ target }) => location.assign(target.scratch("label").dataset.href));
+  graph.on("mouseover mouseout", "node", ({ target, type }) => {
+    frame.classList.toggle("pointing", target.scratch("label").classList.toggle("pointed", type === "mouseover"));
+  });
+  for (const button of section.querySelectorAll("[data-zoom]")) {
+    const middle = () => ({ x: frame.clientWidth / 2, y: frame.clientHeight / 2 });
+    const zoom = () => graph.zoom({ level: graph.zoom() * button.dataset.zoom, renderedPosition: middle() });
+    button.addEventListener("click", button.dataset.zoom === "fit" ? fit : zoom);
+  }
+  fit();
+}

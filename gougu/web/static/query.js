@@ -1,0 +1,22 @@
+// YASGUI, for this server's endpoint alone. Its own list of endpoints and its remote completions are off.
+const form = document.querySelector("#plain-query");
+const panel = document.querySelector("#yasgui");
+const prefixes = JSON.parse(panel.dataset.prefixes);
+const endpoint = form.action;
+
+Object.assign(Yasgui.Yasqe.defaults, { value: form.elements.query.value, autocompleters: ["variables"], persistenceId: null });
+Object.assign(Yasgui.Yasqe.defaults, { editorHeight: "26rem", screenReaderLabel: panel.dataset.query });
+// Tab must lead out of the editor.
+Object.assign(Yasgui.Yasqe.defaults.extraKeys, { Tab: false, "Shift-Tab": false });
+Object.assign(Yasgui.Yasr.defaults, { prefixes, persistenceId: null });
+
+form.hidden = true;
+panel.hidden = false;
+const editor = new Yasgui(panel, {
+  requestConfig: { endpoint, method: "POST" },
+  endpointCatalogueOptions: { getData: () => [] },
+  populateFromUrl: false,
+  persistenceId: null,
+  autofocus: false,
+});
+editor.getTab().query();

@@ -1,0 +1,37 @@
+"""What a page needs to know of a request, as plain data that can go to a worker."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from gougu.server.parameters import Parameters, single
+from kg.vocabulary import CONCEPT, SECTION
+
+
+def link(path: str, **parameters: str | int | Iterable[str]) -> str:
+    query = urlencode({name: given for name, given in parameters.items() if given}, doseq=True)
+    return f"{path}?{query}" if query else path
+
+
+def short(iri: str) -> str:
+    """As a concept or a section is written in an address."""
+    return iri.removeprefix(CONCEPT.iri).removeprefix(SECTION.iri)
+
+
+@dataclass(frozen=True)
+class Visit:
+    path: str
+    parameters: Parameters
+    language: str
+    may_write: bool
+
+    def one(self, name: str) -> str:
+        return str(single(self.parameters, name, ""))
+
+    def every(self, name: str) -> list[str]:
+        return list(filter(None, self.parameters.get(name, [])))
+
+    def changed(self, path: str = "", **changes: str | int | Iterable[str]) -> str:
+        """This address with other parameters. Any change leads back to the first page of hits."""
+        kept = {name: self.every(name) for name in self.parameters if name not in ("page", "lang", "path")}
+        return link(path or self.path, **(kept | changes))

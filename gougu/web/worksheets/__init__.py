@@ -1,0 +1,1 @@
+"""Worksheets: chosen problems, for the printer or as a file."""
