@@ -150,6 +150,9 @@ def indexed(base: Node, index: Node, end: int) -> Node:
     """v′₀ and v₀′ are one symbol."""
     if base.op == "prime":
         return wrap("prime", indexed(base.children[0], index, end), base.start, end)
+    if base.op == "seg" and base.children[-1].op == "var":
+        # AB^2_1 is the square of AB₁.
+        return Node("seg", "", (*base.children[:-1], indexed(base.children[-1], index, end)), base.start, end)
     return Node("sub", "", (base, index), base.start, end)
 
 

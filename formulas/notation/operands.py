@@ -145,7 +145,9 @@ def _as_binomial(items: list[Node]) -> Node | None:
 
 def _is_whole(node: Node) -> bool:
     """Whether square brackets round a node cannot be mere grouping: the integer part [x], a concentration [H⁺]."""
-    return node.op in ("var", "num", "species", "ion", "ratio") or node.op in SYMBOL_OPS
+    is_root = node.op == "pow" and node.children[1].op == "pow"
+    is_fraction = node.op == "mul" and len(node.children) == 2 and "neg(num:1)" in node.key and "add(" not in node.key
+    return is_root or is_fraction or node.op in ("var", "num", "species", "ion", "ratio") or node.op in SYMBOL_OPS
 
 
 _READERS: dict[str, Callable[[Any, Token], Node]] = {

@@ -96,7 +96,9 @@ def _index(cursor: Cursor) -> Node:
     elif opener.kind == "quantity":
         count, parts = 1, [opener]
     elif opener.value == "{" and opener.size > 1:
-        count, parts = opener.size + 1, tokens[cursor.at + 1 : cursor.at + opener.size]
+        count = opener.size + 1
+        # Within a subscript, the 2 of A2 is not a further one.
+        parts = [part for part in tokens[cursor.at + 1 : cursor.at + opener.size] if part.start < part.end]
     else:
         return _script(cursor)
     is_label = all(part.kind in _INDEX_LEAVES for part in parts)

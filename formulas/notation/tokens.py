@@ -16,25 +16,37 @@ from formulas.notation.words import HAN, is_prose, split_letters
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵃᵇᶜᵈᵉᵏᵐᵖʳᵗˣʸᵀ"
 SUBSCRIPTS = "₀-₎ₐ-ₜᵢ-ᵪⱼ"
 _SIGNS = sorted((s for s in SPELLINGS if len(s) > 1 and not re.search("[A-Za-z]", s)), key=len, reverse=True)
-_PIECE = re.compile(
-    rf"""[A-Za-z]+ | [{{}}()^,] | \s+
-    | \d{{1,3}}(?=(?:,\d{{3}}){{0,5}},0\d\d)(?:,\d{{3}}){{1,6}}(?!\d)(?:\.\d+)?
-    | (?:\d\.\d{{1,12}}|1)[eE][-+]?\d{{1,3}}(?![\d^A-Za-z]) | \de\d{{1,2}}(?![\d^A-Za-z])
-    | \d+(?:(?:\{{,\}}|\\,)\d{{3}}(?!\d))*(?:[.．]\d+)? | [{HAN}]+
-    | \\(?:begin\s*\{{(?:sub)?(?:array|tabular|alignat|alignedat)\*?\}}\s*(?:\[\w?\])?
-            \s*\{{(?:[lcr|@:*\s]|\{{\w{{0,3}}\}}){{0,80}}\}}
-        | [bB]igg?[lrm]?\{{(?:[][()|/]|\\[{{}}|]|\\[lr][a-z]{{4,5}})\}}
-        | (?:begin|end|qvar)\s*\{{[^{{}}]{{0,40}}\}}
-        | (?:{"|".join(symbols.IGNORED_WITH_ARGUMENT.split())})\*?\s*\{{(?:[^{{}}]|\{{[^{{}}]{{0,80}}\}}){{0,80}}\}}
-        | (?:[hm]skip|m?kern)\s*-?[\d.]{{1,8}}\s*[a-z]{{2}} | \\\[[\d.]{{1,8}}[a-z]{{2}}\]
-        | textbackslash(?:[$;,\#] | \\textbackslash(?:\{{\}})? | \\% | \{{\}}\  | \}} | \{{(?!\}}))
-        | (?:cdot\s*\\){{2,9}}cdot(?![a-z]) | operatorname\* | [A-Za-z]+ | _(?:\\_)* )
-    | \.(?:\ ?\.){{2,}} | ·{{3,}} | …+ | _{{2,}} | !=(?!=)(?<![\dkmnpr)}}]!=) | /\s/ | &(?:amp;)?\#?[A-Za-z0-9]{{2,8}};
-    | &(?:amp|lt|gt) | </?su[bp]> | <br>
-    | {"|".join(re.escape(s) for s in _SIGNS if s != "!=")}
-    | [{SUPERSCRIPTS}]+ | [{SUBSCRIPTS}]+ | \\. | .""",
-    re.VERBOSE | re.DOTALL,
+_NUMBERS = (
+    # Commas group thousands only where a group starts with 0, since (100,200) is a point.
+    r"\d{1,3}(?=(?:,\d{3}){0,5},0\d\d)(?:,\d{3}){1,6}(?!\d)(?:\.\d+)?",
+    # 1.6e-19 and 3e8, but not 2e-1, where e is Euler's number.
+    r"(?:(?:\d\.\d{1,12}|1)[eE][-+]?\d{1,3}|\de\d{1,2})(?![\d^A-Za-z])",
+    r"\d+(?:(?:\{,\}|\\,)\d{3}(?!\d))*(?:[.．]\d+)?",
 )
+# What may follow a backslash. Arguments that only affect the layout are taken along.
+_COMMANDS = (
+    r"begin\s*\{(?:sub)?(?:array|tabular|alignat|alignedat)\*?\}"
+    r"\s*(?:\[\w?\])?\s*\{(?:[lcr|@:*\s]|\{\w{0,3}\}){0,80}\}",
+    r"(?:begin|end|qvar)\s*\{[^{}]{0,40}\}",
+    r"[bB]igg?[lrm]?\{(?:[][()|/]|\\[{}|]|\\[lr][a-z]{4,5})\}",
+    "(?:" + "|".join(symbols.IGNORED_WITH_ARGUMENT.split()) + r")\*?\s*\{(?:[^{}]|\{[^{}]{0,80}\}){0,80}\}",
+    r"(?:[hm]skip|m?kern)\s*-?[\d.]{1,8}\s*[a-z]{2}|\\\[[\d.]{1,8}[a-z]{2}\]",
+    # LaTeX that a converter escaped as if it were text.
+    r"textbackslash(?:[$;,#}]|\\textbackslash(?:\{\})?|\\%|\{\} |\{(?!\}))",
+    r"(?:cdot\s*\\){2,9}cdot(?![a-z])|operatorname\*|[A-Za-z]+|_(?:\\_)*",
+)
+_PIECES = (
+    rf"[A-Za-z]+|[{{}}()^,]|\s+|[{HAN}]+",
+    *_NUMBERS,
+    rf"\\(?:{'|'.join(_COMMANDS)})",
+    r"\.(?: ?\.){2,}|·{3,}|…+|_{2,}|/\s/",
+    # x!=0 is an inequality, and n!=6 a factorial.
+    r"!=(?!=)(?<![\dkmnpr)}]!=)",
+    r"&(?:amp;)?#?[A-Za-z0-9]{2,8};|&(?:amp|lt|gt)|</?su[bp]>|<br>",
+    *(re.escape(sign) for sign in _SIGNS if sign != "!="),
+    rf"[{SUPERSCRIPTS}]+|[{SUBSCRIPTS}]+|\\.|.",
+)
+_PIECE = re.compile("|".join(_PIECES), re.DOTALL)
 ENDS_OPERAND = frozenset({"letter", "number", "const", "close", "prime", "postfix", "name", "quantity", "wild"})
 STARTS_OPERAND = frozenset({"letter", "number", "const", "open", "name", "quantity", "wild", "function", "frac"})
 STARTS_OPERAND |= {"root", "accent", "prefix", "big", "brace", "quantifier", "stack"}
