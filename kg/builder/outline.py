@@ -124,6 +124,8 @@ class _Walk:
             self.visit(child, place)
 
     def _aspect(self, topic: Topic, place: _Place) -> Aspect | None:
+        if not any(map(str.isalpha, names_in(topic.title)[0])):
+            return "discusses"
         aspect = aspect_of(topic.title)
         if aspect and (place.in_article or topic.is_page or not topic.file or aspect == "digresses" or topic.children):
             is_foreign = place.owner and re.search("的| of ", topic.title) and not place.owner.is_named_in(topic.title)

@@ -18,6 +18,9 @@ from loaders.limits import Unreadable
 from loaders.model import Paragraph, Problem
 from loaders.reading import Options, Piece, open_source
 
+# Sections nested deeper are merged into the one at this depth.
+MAX_DEPTH = 16
+
 Warn = Callable[[str], None]
 
 # Loaders drop emphasis, but it tells where a term begins and ends.
@@ -56,7 +59,7 @@ def read_encyclopedia(path: Path, warn: Warn) -> Topic:
             warn(f"{name}: {error}")
             continue
         parent = root
-        for section in sections:
+        for section in sections[:MAX_DEPTH]:
             parent = parent.child(clean_title(section))
         # A lone file whose top headings are chapters has no title that means anything.
         parent.children += page.children if len(pieces) == 1 and not page.paragraphs and not page.is_page else [page]

@@ -26,7 +26,7 @@ class Sentence(NamedTuple):
     def places(self) -> Iterator[tuple[str, str, str]]:
         """Each formula, with the text before and after it."""
         spots = (at for at, mark in enumerate(self.text) if mark == FORMULA)
-        return ((self.text[:at], maths, self.text[at + 1 :]) for at, maths in zip(spots, self.formulas, strict=True))
+        return ((self.text[:at], latex, self.text[at + 1 :]) for at, latex in zip(spots, self.formulas, strict=True))
 
     def written(self) -> str:
         formulas = iter(self.formulas)

@@ -15,6 +15,8 @@ from kg.builder.sentences import FORMULA, Sentence
 OPENING_SENTENCES = 6
 # A dictionary's entry is this short, and all of it is statement.
 SHORT_ENTRY = 5
+# Characters read on each side of a formula. It keeps a table, which is one long sentence, quick.
+WINDOW = 400
 
 _BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
 _CLAUSE_END = re.compile("[，,；;]")
@@ -83,9 +85,11 @@ def spots_in(entry: Entry) -> Iterator[Spot]:
     for run in entry.statements:
         texts = ["", *(sentence.text for sentence in run), ""]
         for number, sentence in enumerate(run):
-            for before, maths, after in sentence.places():
+            for before, latex, after in sentence.places():
                 after += "" if after.strip("。．. ") else texts[number + 2]
-                yield Spot(maths, before if before.strip() else texts[number], after, number, sentence)
+                yield Spot(
+                    latex, (before if before.strip() else texts[number])[-WINDOW:], after[:WINDOW], number, sentence
+                )
 
 
 def is_aside(spot: Spot) -> bool:

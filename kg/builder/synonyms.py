@@ -12,6 +12,8 @@ from kg.builder.headings import aspect_of, language_of
 from kg.builder.sentences import FORMULA
 from kg.words import as_term
 
+MAX_NAME = 60
+
 _ADVERB = r"(?:有时候?|通常|常常|常|一般|往往|习惯上|以下|下文|后文|国内|因此|所以|故而?|可以|可|被)"
 _CUE = re.compile(
     rf"{_ADVERB}*(?:(?:亦|又|也|还|或){_ADVERB}*(?:称之为|称为|称作|称做|称|叫做|叫作|叫|名为|译作|译为)|[又亦别]名"
@@ -71,6 +73,11 @@ def mine(text: str, terms: Collection[str], subject: str = "") -> Iterator[Synon
                 yield Synonym(head, name, "cue")
 
 
+def only_renames(text: str) -> bool:
+    """A dictionary's entry often opens with nothing but its synonyms."""
+    return bool((cue := _CUE.match(text)) and _names(text, cue.end())[1] >= len(text) - 1)
+
+
 def is_name(name: str) -> bool:
     size = len(name.split()) * 2 if language_of(name) == "en" else len(re.sub(r"[A-Za-z'’–-]+|\s", "", name)) + 1
     return len(name) > 1 and size <= 12 and not _NOT_A_NAME.search(name) and aspect_of(name) is None
@@ -127,8 +134,9 @@ def translations(text: str, terms: Collection[str]) -> Iterator[Synonym]:
     """English in brackets after a Chinese term, and initials in brackets after an English one."""
     for gloss in _GLOSS.finditer(text):
         before = text[: gloss.start()].rstrip(_QUOTES + " ")
-        head = max((term for term in terms if before.casefold().endswith(term)), key=len, default="")
-        rest, head = before[: len(before) - len(head)].rstrip(_QUOTES), before[len(before) - len(head) :]
+        endings = (before[-size:] for size in range(MAX_NAME, 0, -1))
+        head = next((ending for ending in endings if ending.casefold() in terms), "")
+        rest = before.removesuffix(head).rstrip(_QUOTES)[-2:]
         # Otherwise the brackets may translate a longer term that ends in this one.
         if not is_name(head) or not re.search(r"(?:^|[\s\W]|称为|称作|叫做|[称叫是为即或])$", rest):
             continue

@@ -9,6 +9,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from kg.builder.headings import language_of
 from kg.builder.links import Links
 from kg.builder.outline import Entry, Section
+from kg.builder.synonyms import only_renames
 from kg.builder.vectors import Vector
 from kg.concept_terms import weight_literal
 from kg.documents import literal, writable
@@ -75,13 +76,9 @@ def _texts(entry: Entry) -> Iterator[tuple[NamedNode, Literal]]:
     preferred = {language_of(name): name for name in reversed(entry.names)}
     for name in entry.names:
         yield SKOS.prefLabel if name in preferred.values() else SKOS.altLabel, _tagged(name)
-    opening = entry.opening
-    # A dictionary's entry may open with nothing but its synonyms.
-    stating = [
-        sentence for sentence in opening if entry.is_named_in(sentence.text) and len(sentence.text) > 20
-    ] or opening
-    if definition := next((text for sentence in stating if 1 < len(text := sentence.written()) <= MAX_DEFINITION), ""):
-        yield SKOS.definition, _tagged(definition)
+    opening = [line for line in entry.opening if 1 < len(line.written()) <= MAX_DEFINITION]
+    if stating := sorted(opening, key=lambda line: (only_renames(line.text), not entry.is_named_in(line.text))):
+        yield SKOS.definition, _tagged(stating[0].written())
     yield DCT.source, literal(entry.file)
 
 

@@ -9,6 +9,8 @@ import rdflib
 from click.testing import CliRunner
 
 from gougu import cli
+from kg.additions import read_additions
+from kg.store import Store
 from kg.vocabulary import PREFIXES
 from sparql.expansion import Edge, Graph, Node, to_dot
 
@@ -51,6 +53,7 @@ def test_a_built_ontology_is_added_searched_exported_and_removed(gougu, tmp_path
     run("ontology", "build", "book.md", "-o", "book.ttl", "--synonyms", "synonyms.tsv")
     entry, feather = rdflib.URIRef("urn:gougu:built:book:青鸾定律"), rdflib.URIRef(PREFIXES["t"] + "羽毛")
     alone, weighed = (rdflib.Graph().parse(tmp_path / name).value(entry, feather) for name in ("alone.ttl", "book.ttl"))
+    assert '"羽毛所受阻力满足' in (tmp_path / "book.ttl").read_text(encoding="utf-8"), "the definition"
     assert float(weighed) > float(alone) > 0
     assert (tmp_path / "synonyms.tsv").read_text(encoding="utf-8") == "青鸾定律\t青鸟法则\n"
 
@@ -68,11 +71,10 @@ def test_a_built_ontology_is_added_searched_exported_and_removed(gougu, tmp_path
 
 @pytest.mark.parametrize(("text", "cause"), REFUSED, ids=[cause for _, cause in REFUSED])
 def test_a_bad_file_is_refused_and_nothing_changes(own_store, tmp_path, text, cause):
-    before = (own_store / "gougu.json").read_bytes()
     path = written(tmp_path / "mine.ttl", HEAD + text)
     done = CliRunner().invoke(cli.gougu, ["ontology", "add", str(path), "--store", str(own_store)])
     assert done.exit_code == 1 and cause in done.stderr
-    assert (own_store / "gougu.json").read_bytes() == before
+    assert read_additions(Store(own_store).current().triples) == {}
 
 
 def test_rdf_xml_makes_a_new_store(gougu, tmp_path):
