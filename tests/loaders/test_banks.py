@@ -105,6 +105,12 @@ def test_json_escapes_that_were_meant_as_latex(read):
     assert loaded.texts == [r"$\frac{1}{2}\times\rho$", "next"]
 
 
+def test_half_an_emoji_is_replaced(read):
+    loaded = read("a.jsonl", r'{"text": "\ud83d\ude00 \ud83d"}' + "\n" + r'{"\ud800": "a"}')
+    assert loaded.texts == ["😀 \ufffd"]
+    assert "(columns: \ufffd)" in loaded.problems[-1].cause
+
+
 def test_an_open_quotation_mark_swallows_no_row(read):
     assert read("a.tsv", 'id\ttext\n1\t"a\n2\t"b" c\n3\td').texts == ['"a', '"b" c', "d"]
 
