@@ -82,7 +82,7 @@ def bpref(search: Search) -> dict[str, list[float]]:
     """For each grade, the bpref of each topic that has a formula of that grade, as trec_eval finds it."""
     topics = read_table("topics.tsv")
     run = {topic: dict(search(latex, DEPTH)) for topic, latex in topics}
-    qrels = list(ir_measures.read_trec_qrels(str(DATA / "qrels.txt")))
+    qrels = list(ir_measures.read_trec_qrels(str(DATA / "qrels.txt")))  # type: ignore[no-untyped-call]
     scores = {}
     for grade, least in GRADES.items():
         found = {row.query_id: row.value for row in ir_measures.iter_calc([ir_measures.Bpref(rel=least)], qrels, run)}

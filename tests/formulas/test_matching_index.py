@@ -12,7 +12,7 @@ from formulas.matching.packing import pack
 from formulas.matching.pairs import match, similarity
 from formulas.matching.scoring import DEFAULT, published
 from formulas.matching.sfe import Level, features
-from formulas.notation import parse_formula
+from formulas.notation import parse_formula, read_span
 from formulas.tree import branch, leaf
 from tests.formulas import naive_matching as naive
 
@@ -134,6 +134,18 @@ def test_a_formula_matches_itself_and_its_renamings(trees):
         assert match(tree, other).level >= Level.RENAMED
         assert features(tree)[:2] == features(other)[:2]
         assert similarity(tree, other) < 1 or tree == other or naive.holds_wildcard(tree)
+
+
+def test_real_formulas_match_themselves_and_are_pruned_exactly(shared, tmp_path):
+    rows = (shared / "formulas" / "judged.tsv").read_text(encoding="utf-8").split("\n")[:-1:3]
+    trees = [statement.tree for row in rows for statement in read_span(row.split("\t")[1]).statements]
+    index = index_of(tmp_path, trees)
+    for number, tree in enumerate(trees):
+        pattern = Pattern(tree)
+        assert number in index.matches(pattern, Level.EXACT).formula
+        (numbers, scores), (all_numbers, all_scores) = index.top(pattern, 5), index.top(pattern, len(trees))
+        assert scores[numbers == number].tolist() == [1]
+        assert set(numbers) == set(all_numbers[all_scores >= all_scores[:5].min()])
 
 
 def test_masks_choose_and_number_the_formulas(tmp_path):
