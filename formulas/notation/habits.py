@@ -18,7 +18,7 @@ _SUSPECT = re.compile(
 )
 _LAYOUT = ("row", "cell", "gap")
 _ENDS_TERM = ("", "relation", "sign", "close", "comma", "stop")
-_BIG = {"union": "bigcup", "intersect": "bigcap", "oplus": "bigoplus", "otimes": "bigotimes"}
+_BIG = {"union": "bigcup", "intersect": "bigcap", "oplus": "bigoplus"}
 _ARGUMENT_TAKERS = ("sub", "sup", "frac", "root", "accent")
 
 

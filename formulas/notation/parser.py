@@ -2,7 +2,7 @@
 
 from formulas.notation import build, scripts
 from formulas.notation.chemistry import read_chemistry
-from formulas.notation.cursor import COLON, JUXTAPOSED, MAX_DEPTH, PRODUCT, RELATION, SUM, TOO_DEEP
+from formulas.notation.cursor import COLON, JUXTAPOSED, LEAVES, MAX_DEPTH, PRODUCT, RELATION, SUM, TOO_DEEP
 from formulas.notation.operands import OperandParser
 from formulas.notation.symbols import ARROWS, PROSE_CONNECTIVES
 from formulas.notation.tokens import OPERATORS, Token
@@ -23,7 +23,10 @@ _MAX_GROWTH = 200
 
 
 def parse_statement(source: str, tokens: list[Token], depth: int = 0) -> Node:
-    if tokens[0].kind == "sign" and len(tokens) > 2 and all(token.kind == "sign" for token in tokens):
+    first = tokens[0]
+    if len(tokens) == 1 and first.kind in ("letter", "number") and not first.font:
+        return Node(LEAVES[first.kind], first.value, (), first.start, first.end)
+    if first.kind == "sign" and len(tokens) > 2 and all(token.kind == "sign" for token in tokens):
         # A pattern of signs, such as +−+−.
         return build.listed("index", [leaf("const", sign.value, sign.start, sign.end) for sign in tokens])
     parser = Parser(source, tokens, depth)

@@ -239,6 +239,8 @@ class _Printer:
 
     def _raised(self, node: Node) -> str:
         base, exponent = node.children
+        if self.explicit and base.op == "sub":
+            return f"({self.text(base)})^{{{self.text(exponent)}}}"
         return f"{self.text(base, POWER if base.op in ('diff', 'partial') else ATOM)}^{{{self.text(exponent)}}}"
 
     def _product(self, factors: Sequence[Node]) -> Written:

@@ -43,7 +43,9 @@ def suffixed(cursor: Cursor, node: Node, first: Token, stop: int = -1, powers: b
             if exponent:
                 node, exponent = build.power(node, exponent, start, tokens[cursor.at - 2].end), None
             node, exponent = _raised(cursor, node) if kind == "sup" else (postfix(cursor, node, token.value), None)
-    return _with_exponent(node, exponent, start, cursor.end) if exponent else node
+    if exponent is None:
+        return node
+    return (_with_exponent if first.kind == "letter" else build.power)(node, exponent, start, cursor.end)
 
 
 def postfix(cursor: Cursor, node: Node, op: str) -> Node:
