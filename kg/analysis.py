@@ -1,5 +1,6 @@
 """Turns documents into triples and index rows. This is pure work, so any process on any machine can do it."""
 
+import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from formulas.matching.packing import Packed, pack
-from formulas.matching.sfe import features
+from formulas.matching.sfe import Features, features
 from formulas.notation import Reading, Statement, read_span
 from kg.documents import Origin, document_lines, literal, paragraph_lines, writable
 from kg.lexicon import Lexicon
 from kg.profile import profile
-from kg.vocabulary import GG, RDF, XSD, facet, formula_iri, number_of
+from kg.vocabulary import GG, RDF, XSD, facet, formula_iri, number_of, shape_term
 from loaders.model import Document, Figure, Paragraph, Problem
 from loaders.reading import Piece, read_piece
 
@@ -20,6 +21,10 @@ from loaders.reading import Piece, read_piece
 PASSAGE_CHARACTERS = 3000
 # Short spans recur all over a corpus; long ones seldom do, and their trees are large.
 CACHED_SPAN_LENGTH = 24
+
+# In the SFE feature o: each operator or constant, and each subtree of at most two levels.
+_OPERATOR = re.compile(r"[^ ()]++\(|[^ ()]{2,}")
+_SMALL_SUBTREE = re.compile(r"(?<![^ (])(?=([^ ()]++\((?:[^()]++|\([^()]*+\))*+\)))")
 
 Job = tuple[Origin, Piece | Document]
 
@@ -98,6 +103,7 @@ class _Analyser:
         self.batch = Batch()
         self.statements: list[Statement] = []
         self._hashes: dict[str, int] = {}
+        self._shapes: dict[int, list[int]] = {}
 
     def add(self, document: Document, origin: Origin) -> None:
         batch, first = self.batch, self.batch.rows
@@ -140,6 +146,8 @@ class _Analyser:
         hashes = list({self._hash(statement): None for reading in readings for statement in reading.statements})
         for number in hashes:
             self.batch.formula_rows.extend((row, self.batch.formulas[number]))
+        for shape in {shape for number in hashes for shape in self._shapes[number]}:
+            self.batch.term_rows.extend((row, shape, 1))
         self.batch.span_count += len(readings)
         return hashes
 
@@ -149,7 +157,10 @@ class _Analyser:
             self._hashes[key] = number = number_of(writable(key))
             self.batch.formulas.setdefault(number, len(self.statements))
             self.statements.append(statement)
-            self.batch.formula_lines.append(_formula_lines(number, statement))
+            sfe, terms = features(statement.tree), self.batch.terms
+            self.batch.formula_lines.append(_formula_lines(number, statement, sfe))
+            shapes = {*sfe.v.split(), *_OPERATOR.findall(sfe.o), *_SMALL_SUBTREE.findall(sfe.o)}
+            self._shapes[number] = [terms.setdefault(shape_term(writable(shape)), len(terms)) for shape in shapes]
         return self._hashes[key]
 
     def _report_unparsed(
@@ -174,9 +185,9 @@ _FORMULA_LINES = (
 )
 
 
-def _formula_lines(number: int, statement: Statement) -> bytes:
+def _formula_lines(number: int, statement: Statement, sfe: Features) -> bytes:
     node = f"<{formula_iri(number)}>"
-    lines = _FORMULA_LINES.format(node, literal(statement.latex), *map(literal, features(statement.tree)))
+    lines = _FORMULA_LINES.format(node, literal(statement.latex), *map(literal, sfe))
     if not statement.parsed:
         lines += f'{node} {GG.unparsed} "true"^^{XSD.boolean} .\n'
     return lines.encode()

@@ -11,7 +11,9 @@ from kg.vocabulary import GG, RDF, SECTION, SKOS, STAGES, SUBJECTS, TERM, XSD, t
 from kg.words import STOP_WORDS, Segmenter, as_term
 
 # How many occurrences in the entry's text a term of each kind counts as.
-_OCCURRENCES = {SKOS.prefLabel: 8, SKOS.altLabel: 8, GG.cues: 4, GG.context: 2}
+_NAME = 8
+_OCCURRENCES = {SKOS.prefLabel: _NAME, SKOS.altLabel: _NAME, GG.cues: 4, GG.context: 2}
+NARROWER_TERMS = 24
 _COMMAS = re.compile(r"[,，、;；]")
 _SUBJECT_NODES = [getattr(SECTION, subject) for subject in SUBJECTS]
 _STAGE_NODES = [getattr(GG, stage) for stage in STAGES]
@@ -20,12 +22,15 @@ _STAGE_NODES = [getattr(GG, stage) for stage in STAGES]
 class ConceptTerms:
     def __init__(self, triples: Iterable[Triple]) -> None:
         self._facts: defaultdict[NamedNode, list[Triple]] = defaultdict(list)
+        self._narrower: defaultdict[object, set[NamedNode]] = defaultdict(set)
         concepts = set()
         for triple in triples:
             if isinstance(triple.subject, NamedNode):
                 self._facts[triple.subject].append(triple)
                 if triple.predicate == RDF.type and triple.object == GG.Concept:
                     concepts.add(triple.subject)
+                elif triple.predicate == SKOS.broaderTransitive:
+                    self._narrower[triple.object].add(triple.subject)
         self._counts = {concept: self._own_terms(concept) for concept in sorted(concepts, key=str)}
         given = {term for concept in concepts for term in self._given_vector(concept)}
         self._terms = sorted(given.union(*self._counts.values()))
@@ -56,6 +61,8 @@ class ConceptTerms:
         for concept, own in self._counts.items():
             for name in self._names(concept, SKOS.prefLabel, SKOS.altLabel):
                 yield Triple(concept, GG.name_term, NamedNode(term_iri(name)))
+            for term in self._narrower_terms(concept):
+                yield Triple(concept, GG.narrower_term, NamedNode(term_iri(term)))
             if self._given_vector(concept):
                 continue
             definitions = " | ".join(self._texts(concept, SKOS.definition))
@@ -63,6 +70,15 @@ class ConceptTerms:
             length = counts.total()
             for term, count in counts.items():
                 yield Triple(concept, NamedNode(term_iri(term)), weight_literal(count / length))
+
+    def _narrower_terms(self, concept: NamedNode) -> list[str]:
+        """The cues and context that the entries under a broad one have most in common."""
+        counts: Counter[str] = Counter()
+        for narrower in self._narrower[concept]:
+            counts.update({term: count for term, count in self._counts.get(narrower, {}).items() if count < _NAME})
+        ranked = sorted(counts.keys() - self._counts[concept].keys(), key=lambda term: (-counts[term], term))
+        chinese = [term for term in ranked if not term.isascii()]
+        return chinese[:NARROWER_TERMS] + [term for term in ranked if term.isascii()][: NARROWER_TERMS // 2]
 
     def lexicon(self, leanings: dict[str, list[int]]) -> Lexicon:
         names: defaultdict[str, dict[str, None]] = defaultdict(dict)

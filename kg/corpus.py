@@ -12,6 +12,7 @@ from pyoxigraph import NamedNode, Quad, RdfFormat
 from kg.analysis import Batch
 from kg.documents import CORRECTIONS, facts_about, literal, named, read_document, values
 from kg.executor import Workers, analyse_all
+from kg.forms import read_forms
 from kg.lexicon import Lexicon
 from kg.segments import Segment, write_segment
 from kg.store import SegmentEntry
@@ -126,7 +127,8 @@ class Corpus:
     def _write_segment(self) -> None:
         if self._ids:
             entry = SegmentEntry(secrets.token_hex(6), len(self._ids))
-            write_segment(self.draft.folder / "index" / entry.name, self._ids, self._batches)
+            forms = read_forms(self.draft.folder / "forms")
+            write_segment(self.draft.folder / "index" / entry.name, self._ids, self._batches, forms)
             self.draft.manifest.segments.append(entry)
         self._ids, self._batches = [], []
 

@@ -11,6 +11,7 @@ _DERIVING_CODE = (
     "kg/analysis.py",
     "kg/concept_terms.py",
     "kg/entries.py",
+    "kg/form_hits.py",
     "kg/forms.py",
     "kg/ontology.py",
     "kg/profile.py",

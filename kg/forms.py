@@ -20,9 +20,13 @@ def write_forms(folder: Path, forms: list[str]) -> None:
     (folder / "latex.json").write_text(json.dumps(forms))
 
 
+def read_forms(folder: Path) -> list[str]:
+    return list(json.loads((folder / "latex.json").read_bytes()))
+
+
 class Forms:
     def __init__(self, folder: Path) -> None:
-        self.latex: list[str] = json.loads((folder / "latex.json").read_bytes())
+        self.latex = read_forms(folder)
         self._index = FormulaIndex(folder)
 
     def matches(self, pattern: Pattern) -> Hits:

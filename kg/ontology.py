@@ -28,7 +28,7 @@ class Ontology:
     inferred: str
     # SFE features, name terms and vectors A.
     derived: str
-    # Every distinct formula that an entry has.
+    # Every distinct form and part.
     forms: list[str]
     lexicon: Lexicon
 
@@ -68,7 +68,7 @@ def _extended(added: str) -> bytes:
 def _packed(asserted: list[Triple], inferred: list[Triple], derived: list[Triple], lexicon: Lexicon) -> bytes:
     stated = set(asserted)
     parts = [write_lines(part) for part in (stated, set(inferred) - stated, set(derived) - stated)]
-    owned = {triple.object for triple in (*asserted, *inferred) if triple.predicate == GG.has_formula}
+    owned = {triple.object for triple in (*asserted, *inferred) if triple.predicate in (GG.has_formula, GG.has_part)}
     sources = [triple.object for triple in asserted if triple.predicate == GG.latex and triple.subject in owned]
     forms = sorted({source.value for source in sources if isinstance(source, Literal)})
     return json.dumps([*parts, forms, lexicon.dumps().decode()], ensure_ascii=False).encode()

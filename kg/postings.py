@@ -60,3 +60,34 @@ def find_terms(starts: Ints, ends: Ints, paragraphs: Ints, wanted: Ints) -> NDAr
                     high = middle
             found[at, term] = low < ends[term] and paragraphs[low] == wanted[at]
     return found
+
+
+@njit(cache=True, nogil=True)
+def weigh_hits(
+    passages: Ints, qualities: NDArray[np.uint8], starts: Ints, size: int, worth: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Weighs the hits of several forms; those of form f are rows starts[f] to starts[f + 1].
+
+    A hit's strength is its quality times `worth[n]`, where n passages have a hit of that form that is as good.
+    Returns each row's strength, each passage's strongest, and the product over the forms of 1 - strength.
+    """
+    strengths, strongest, missing = np.zeros(len(passages)), np.zeros(size), np.ones(size)
+    best = np.zeros(size, dtype=np.uint8)
+    for form in range(len(starts) - 1):
+        as_good = np.zeros(257, dtype=np.int64)
+        for row in range(starts[form], starts[form + 1]):
+            passage = passages[row]
+            if qualities[row] > best[passage]:
+                as_good[best[passage]] -= 1
+                as_good[qualities[row]] += 1
+                best[passage] = qualities[row]
+        for quality in range(255, 0, -1):
+            as_good[quality] += as_good[quality + 1]
+        for row in range(starts[form], starts[form + 1]):
+            passage = passages[row]
+            strengths[row] = qualities[row] / 255 * worth[as_good[qualities[row]]]
+            if qualities[row] == best[passage]:
+                best[passage] = 0
+                strongest[passage] = max(strongest[passage], strengths[row])
+                missing[passage] *= 1 - strengths[row]
+    return strengths, strongest, missing

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.vocabulary import number_of
+from kg.vocabulary import SHAPE, number_of
 from kg.words import terms_inside
 
 if TYPE_CHECKING:
     from formulas.matching.index import FormulaIndex
     from kg.analysis import Batch
+    from kg.form_hits import FormHits
 
 Ints = NDArray[np.int32]
 
@@ -52,6 +53,9 @@ class Segment:
         self.term_paragraphs: Ints = load("term_paragraphs")
         # How often the paragraph holds the term itself, and how often inside a longer term.
         self.term_counts: NDArray[np.uint8] = load("term_counts")
+        self.term_frequencies: Ints = load("term_frequencies")
+        self.passage_starts: Ints = load("passage_starts")
+        self.passage_terms: Ints = load("passage_terms")
         self.formula_hashes: NDArray[np.uint64] = load("formula_hashes")
         self.formula_starts: Ints = load("formula_starts")
         self.formula_paragraphs: Ints = load("formula_paragraphs")
@@ -67,6 +71,12 @@ class Segment:
         return FormulaIndex(self._folder / "formulas")
 
     @cached_property
+    def form_hits(self) -> "FormHits":
+        from kg.form_hits import FormHits
+
+        return FormHits(self._folder / "formulas", self.formulas)
+
+    @cached_property
     def live_passages(self) -> NDArray[np.bool_]:
         return self.live[self.document_of]
 
@@ -77,12 +87,15 @@ class Segment:
         """The live documents that have one of these ids."""
         return np.flatnonzero(np.isin(self._id_hashes, hashes_of(ids)) & self.live)
 
+    def term_numbers(self, hashes: NDArray[np.uint64]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """Each term's number, and whether it is here at all."""
+        numbers = np.minimum(self.term_hashes.searchsorted(hashes), len(self.term_hashes) - 1)
+        return numbers, self.term_hashes[numbers] == hashes
+
     def term_ranges(self, hashes: NDArray[np.uint64]) -> tuple[Ints, Ints]:
         """Where each term's rows start and end; an absent term has none."""
-        return (
-            self.term_starts[np.searchsorted(self.term_hashes, hashes, "left")],
-            self.term_starts[np.searchsorted(self.term_hashes, hashes, "right")],
-        )
+        numbers, present = self.term_numbers(hashes)
+        return self.term_starts[numbers], self.term_starts[numbers + present]
 
     def formulas_of(self, documents: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Whether each formula is in one of the documents."""
@@ -107,7 +120,9 @@ def _owners(starts: Ints) -> Ints:
     return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
 
 
-def write_segment(folder: Path, ids: Sequence[str], batches: Sequence["Batch"]) -> None:
+def write_segment(folder: Path, ids: Sequence[str], batches: Sequence["Batch"], forms: Sequence[str]) -> None:
+    from kg.form_hits import write_form_hits
+
     folder.mkdir(parents=True)
     rows = starts_of([batch.rows for batch in batches])
     passages = starts_of([len(batch.first_paragraphs) for batch in batches])
@@ -129,7 +144,11 @@ def write_segment(folder: Path, ids: Sequence[str], batches: Sequence["Batch"]) 
     arrays["document_of"] = _owners(arrays["first_passages"])
     arrays |= _term_arrays(batches, rows, arrays["passage_of"])
     arrays |= _formula_arrays(folder / "formulas", batches, rows)
-    arrays["sketches"] = _sketches(arrays)
+    write_form_hits(folder / "formulas", forms)
+    is_word = arrays.pop("is_word")
+    terms, paragraphs = _own_rows(arrays)
+    arrays |= _passage_arrays(arrays, terms, paragraphs)
+    arrays["sketches"] = _sketches(arrays, terms[is_word[terms]], paragraphs[is_word[terms]])
     for name, content in arrays.items():
         np.save(folder / f"{name}.npy", content)
 
@@ -144,7 +163,7 @@ def _term_arrays(batches: Sequence["Batch"], offsets: Ints, passage_of: Ints) ->
         part[:, 1] = renumbered[part[:, 1]]
         parts.append(part)
     paragraphs, terms, counts = np.concatenate(parts).T
-    is_word = np.array([not term.startswith("\0") for term in numbers], dtype=np.bool_)
+    is_word = np.array([term[0] > SHAPE for term in numbers], dtype=np.bool_)
     lengths = np.bincount(passage_of[paragraphs], counts * is_word[terms], minlength=passage_of[-1] + 1)
 
     inner = [terms_inside(term) if word else () for term, word in zip(list(numbers), is_word, strict=True)]
@@ -164,6 +183,7 @@ def _term_arrays(batches: Sequence["Batch"], offsets: Ints, passage_of: Ints) ->
     return {
         "lengths": lengths.astype(np.float32),
         "term_hashes": np.sort(hashes),
+        "is_word": np.pad(is_word, (0, len(hashes) - len(is_word)))[np.argsort(hashes)],
         "term_starts": starts_of(np.bincount(firsts >> 38, minlength=len(hashes))),
         "term_paragraphs": (firsts >> 9 & (1 << 29) - 1).astype(np.int32),
         "term_counts": np.minimum(totals, 255).astype(np.uint8).reshape(-1, 2),
@@ -192,17 +212,44 @@ def _formula_arrays(folder: Path, batches: Sequence["Batch"], offsets: Ints) -> 
     }
 
 
-def _sketches(arrays: dict[str, NDArray[Any]]) -> NDArray[np.uint16]:
-    """Min-hashes of the terms and formulas in each document's paragraphs, for finding near-duplicates."""
+def _own_rows(arrays: dict[str, NDArray[Any]]) -> tuple[Ints, Ints]:
+    """Term and paragraph, wherever a real paragraph holds the term itself."""
     titles = arrays["first_paragraphs"][arrays["first_passages"][:-1]]
     is_own = (arrays["term_counts"][:, 0] > 0) & ~np.isin(arrays["term_paragraphs"], titles, kind="table")
-    rows = np.concatenate([arrays["term_paragraphs"][is_own], arrays["formula_paragraphs"]])
-    terms = arrays["term_hashes"][_owners(arrays["term_starts"])[is_own]]
-    hashes = np.concatenate([terms, arrays["formula_hashes"][_owners(arrays["formula_starts"])]])
+    return _owners(arrays["term_starts"])[is_own], arrays["term_paragraphs"][is_own]
+
+
+def _passage_arrays(arrays: dict[str, NDArray[Any]], terms: Ints, paragraphs: Ints) -> dict[str, NDArray[Any]]:
+    """The terms of each passage, and in how many passages each term is."""
+    from kg.postings import count_passages
+
+    passage_of, starts = arrays["passage_of"], arrays["term_starts"]
+    keys = np.sort(passage_of[paragraphs].astype(np.int64) << 32 | terms)
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    live = np.ones(len(arrays["document_of"]), dtype=np.bool_)
+    rows = [_frozen(part) for part in (arrays["term_paragraphs"], passage_of)]
+    return {
+        "passage_starts": starts_of(np.bincount(keys >> 32, minlength=len(live))),
+        "passage_terms": (keys & (1 << 32) - 1).astype(np.int32),
+        "term_frequencies": count_passages(starts[:-1], starts[1:], rows[0], rows[1], live),
+    }
+
+
+def _frozen(array: Ints) -> Ints:
+    """Read-only, as a mapped file is, so that numba compiles each loop once."""
+    array.flags.writeable = False
+    return array
+
+
+def _sketches(arrays: dict[str, NDArray[Any]], terms: Ints, paragraphs: Ints) -> NDArray[np.uint16]:
+    """Min-hashes of the terms and formulas in each document's paragraphs, for finding near-duplicates."""
+    size = len(arrays["id_hashes"])
+    rows = np.concatenate([paragraphs, arrays["formula_paragraphs"]])
+    hashes = np.concatenate([arrays["term_hashes"][terms], arrays["formula_hashes"][_owners(arrays["formula_starts"])]])
     documents = arrays["document_of"][arrays["passage_of"][rows]]
-    sketches = np.empty((len(titles), SKETCH_HASHES), dtype=np.uint16)
+    sketches = np.empty((size, SKETCH_HASHES), dtype=np.uint16)
     for column, factor in enumerate(hashes_of([str(number) for number in range(SKETCH_HASHES)]) | 1):
-        least = np.full(len(titles), np.iinfo(np.uint64).max, dtype=np.uint64)
+        least = np.full(size, np.iinfo(np.uint64).max, dtype=np.uint64)
         np.minimum.at(least, documents, hashes * factor)
         # A document with no text is like no other.
         least = np.where(least == np.iinfo(np.uint64).max, arrays["id_hashes"] * factor, least)

@@ -51,6 +51,7 @@ SUBJECTS = ("mathematics", "physics", "chemistry")
 CORPUS_NODES = ("urn:gougu:document:", "urn:gougu:formula:", "urn:gougu:source:")
 EXPORT = NamedNode("urn:gougu:export")
 
+SHAPE = "\1"
 _DOCUMENT = "urn:gougu:document:"
 # A term is a predicate, and RDF/XML can write a predicate only if it ends in an XML name.
 _NOT_IN_NAME = re.compile(r"^[0-9 ]|[^a-z0-9 α-ω一-龥]")
@@ -74,6 +75,11 @@ def term_iri(term: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def term_of(iri: str) -> str:
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), iri.removeprefix(TERM.iri).replace("-", " "))
+
+
+def shape_term(shape: str) -> str:
+    """A symbol, operator or small subtree of a formula, indexed like a term. Only feedback uses these."""
+    return SHAPE + shape
 
 
 def facet(name: str, value: str) -> str:

@@ -101,14 +101,14 @@ class Functions:
     def similarity(self, a: Term, b: Term) -> Literal:
         """The structural similarity of B to A, from 0 to 1."""
         from formulas.matching.pairs import similarity
-        from sparql.patterns import tree_of
+        from kg.patterns import tree_of
 
         return Literal(similarity(tree_of(a.value), tree_of(b.value)))
 
     @staticmethod
     def _match(a: Term, b: Term) -> Any:
         from formulas.matching.pairs import match
-        from sparql.patterns import tree_of
+        from kg.patterns import tree_of
 
         return match(tree_of(a.value), tree_of(b.value))
 

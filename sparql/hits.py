@@ -10,12 +10,12 @@ from formulas.matching.pairs import match
 from formulas.matching.sfe import Level
 from formulas.notation import read_span
 from kg.documents import read_spans, value
+from kg.patterns import tree_of
 from kg.store import Generation
 from kg.vocabulary import GG, SKOS, formula_iri, number_of, place_of
 from kg.words import find_term, fold
 from loaders.model import Span
 from sparql.catalogue import in_language, texts
-from sparql.patterns import tree_of
 from sparql.reasons import TERM_KINDS, reasons_for
 from sparql.running import Row
 
@@ -84,7 +84,7 @@ def _term_highlights(text: str, evidence: list[dict[str, Any]]) -> list[Highligh
 
 
 def _formula_highlights(text: str, spans: list[Span], evidence: list[dict[str, Any]]) -> list[Highlight]:
-    """Also gives each hit the spelling that it has in this paragraph, where the store keeps the first one that it met."""
+    """Also gives each hit its spelling in this paragraph; the store keeps only the first that it met."""
     highlights = []
     for hit in (part["hit"] for part in evidence if "hit" in part):
         # The span that holds the stored spelling is nearly always the one, and reading a span is the cost here.

@@ -5,9 +5,9 @@ from typing import cast
 from pyoxigraph import QuerySolutions
 
 from formulas.matching.sfe import Level
+from kg.patterns import pattern_of
 from kg.store import Generation
 from sparql.composing import compose
-from sparql.patterns import pattern_of
 from sparql.splitting import Formula
 
 MAX_MEANINGS = 5
@@ -23,7 +23,7 @@ def meanings(generation: Generation, formula: Formula) -> list[tuple[str, float]
     size = sum(1 for _ in formula.tree.walk())
     fits = {}
     for number, level, contained, letters in zip(*(column.tolist() for column in hits), strict=True):
-        fit = 1.0 if level == Level.EXACT else 0.6 + 0.3 * letters
+        fit = 1.0 if level == Level.EXACT else 0.5 + 0.4 * letters
         if (size >= TELLING_SIZE or fit >= 0.9) and (not contained or (size >= TELLING_SIZE and fit >= 0.9)):
             fits[generation.forms.latex[number]] = fit * (0.7 if contained else 1.0)
     if not fits:

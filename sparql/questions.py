@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
 from formulas.errors import FormulaError, GouguError
+from formulas.matching.sfe import Level
 from formulas.notation import parse_formula, read_span
 from kg.documents import value, writable
 from kg.lexicon import Lexicon
@@ -17,7 +19,7 @@ from kg.store import Generation
 from kg.vocabulary import GG, formula_iri, number_of
 from kg.words import as_term, find_term, fold
 from sparql.meanings import meanings
-from sparql.naming import nearest_name
+from sparql.naming import misspelt_name, variant_name
 from sparql.splitting import Formula, Parts, split_query
 
 MAX_QUERY_LENGTH = 20_000
@@ -26,12 +28,14 @@ MAX_FORMULAS = 6
 MAX_CONCEPTS = 4
 MAX_SUGGESTED = 3
 MAX_WORDS = 64
+# What one cue earns when it is shared by about a dozen entries.
+LEAST_AFFINITY = 20
 # Words that say that a search is wanted, not what for.
 _ASKING = frozenset(
     "求 问题 题目 习题 例题 试题 题 练习 有关 相关 用到 使用 利用 运用 应用 找 查找 搜索 公式 用 考查 涉及 "  # noqa: SIM905
     "problem question exercise about using use find search related formula me show".split()
 )
-_MIXED_NAME = re.compile(r"[a-z].*[\u3400-\u9fff]|[\u3400-\u9fff].*[a-z]|[a-z]{4}")
+_NAME_LIKE = re.compile(r"(?=.*(?:[\u3400-\u9fff]|[A-Za-z]{4}|[A-Z]{2}))[\w\s'’\-–—·.]+")
 
 
 class Mention(NamedTuple):
@@ -74,19 +78,18 @@ def understand(generation: Generation, text: str, *, as_formula: bool = False, i
             question.concepts += [
                 Mention(iri, "meant", formula.latex, fit) for iri, fit in meanings(generation, formula)
             ]
-    if question.words:
+    if question.words and (len(question.words) > 2 or not formulas):
         question.concepts += _suggested(lexicon, question)
     return question
 
 
 def _parts(generation: Generation, text: str, as_formula: bool, is_pasted: bool) -> Parts:
     lexicon = generation.lexicon
-    whole = as_term(text)
-    if whole in lexicon.names and _MIXED_NAME.search(whole) and not re.search(r"[=\\^$]", text):
+    if _NAME_LIKE.fullmatch(text) and (as_term(text) in lexicon.names or variant_name(as_term(text), lexicon)):
         return Parts([], text)
     # A name such as v-t图像 holds what looks like maths.
     mixed = [name for name, known in lexicon.segmenter.pieces(text) if known and name in lexicon.names]
-    mixed = [name for name in mixed if _MIXED_NAME.search(name) and not name.isascii()]
+    mixed = [name for name in mixed if not name.isascii() and re.search("[a-z]", name)]
     for name in mixed:
         for start, end in find_term(name, fold(text)):
             text = text[:start] + "；".ljust(end - start) + text[end:]
@@ -95,24 +98,19 @@ def _parts(generation: Generation, text: str, as_formula: bool, is_pasted: bool)
         with suppress(FormulaError):
             formulas = _lone_formula(generation, text, as_formula)
     # A substance is written as a formula in some documents and as a word in others.
-    prose += "".join(
-        f"|{formula.latex}" for formula in formulas if formula.latex.isalnum() and formula.latex not in prose
-    )
-    return Parts(formulas, "|".join([prose, *mixed]))
+    substances = [formula.latex for formula in formulas if formula.latex.isalnum() and formula.tree.op != "mul"]
+    return Parts(formulas, "|".join([prose, *mixed, *substances]))
 
 
 def _lone_formula(generation: Generation, text: str, as_formula: bool) -> list[Formula]:
-    """A query with no sign in it, such as π, NaCl or mgh, is a formula as well as a word."""
-    if re.search(r"[\u3400-\u9fff]", text) or (not as_formula and re.search(r"[A-Za-z][a-z]{4}|[a-z]{2} ", text)):
+    """A query with no sign in it, such as π, NaCl or mgh, may be a formula as well as a word."""
+    if re.search(r"[\u3400-\u9fff]", text) or re.search(r"[A-Za-z][a-z]{4}|[A-Za-z]{3}\W+[A-Za-z]{3}", text):
         return []
     tree = parse_formula(text)
-    is_word = text.isalpha() and text.isascii() and len(text) > 1 and tree.op == "mul"
-    if (
-        is_word
-        and not as_formula
-        and (as_term(text) in generation.lexicon.terms or _is_word(generation, as_term(text)))
-    ):
-        return []
+    if tree.op == "mul" and text.isascii() and text.isalpha() and not as_formula:
+        is_term = as_term(text) in generation.lexicon.terms
+        if is_term or not len(generation.index.levels(text, Level.EXACT).paragraph):
+            return []
     return [Formula(text, tree)]
 
 
@@ -133,7 +131,7 @@ def _find_names(generation: Generation, question: Question, prose: str) -> None:
         terms = [whole]
     elif any(term not in lexicon.names for term in terms):
         for guess in dict.fromkeys([whole, as_term(" ".join(terms))]):
-            if name := nearest_name(guess, lexicon, lambda word: _is_word(generation, word)):
+            if name := variant_name(guess, lexicon) or misspelt_name(guess, lexicon, partial(_is_word, generation)):
                 question.corrected, terms = name, [name]
                 break
     if len(terms) > MAX_CONCEPTS:
@@ -158,6 +156,10 @@ def _suggested(lexicon: Lexicon, question: Question) -> list[Mention]:
     """For a question that describes a concept rather than naming it."""
     described = affinities(lexicon, question.words)
     scores = affinities(lexicon, question.terms)
-    known = {mention.iri for mention in question.concepts}
-    best = sorted(described.keys() - known, key=lambda iri: (-scores[iri], iri))[:MAX_SUGGESTED]
-    return [Mention(iri, "suggested", "", round(scores[iri] / scores[best[0]], 2)) for iri in best if scores[iri] > 0]
+    # Beside a name, words must point to an entry that has to do with that name.
+    fitting = [iri for iri in described if scores[iri] > described[iri] or not question.named]
+    fitting = [
+        iri for iri in fitting if described[iri] >= LEAST_AFFINITY and iri not in {m.iri for m in question.concepts}
+    ]
+    best = sorted(fitting, key=lambda iri: (-scores[iri], iri))[:MAX_SUGGESTED]
+    return [Mention(iri, "suggested", "", round(scores[iri] / scores[best[0]], 2)) for iri in best]

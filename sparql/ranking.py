@@ -92,6 +92,7 @@ class _View:
         self._index = index
         self._evidence = evidence
         self._rows = rows
+        self._passages = passages.tolist()
         self.scores: list[float] = evidence.scores[passages].tolist()
         ranked = [(-weight, term, kind) for kind, terms in evidence.terms.items() for term, weight in terms.items()]
         ranked.sort()
@@ -104,20 +105,25 @@ class _View:
         self.worth = self._held @ (weights / (weights.max(initial=0) or 1)) + FORMULA_WORTH * self._strengths
 
     def _find_marks(self) -> None:
-        places = np.zeros(len(self._index.passage_of), dtype=np.int32)
-        places[self._rows] = np.arange(1, len(self._rows) + 1)
+        """The strongest hit in each row."""
+        places = np.full(len(self._index.passage_of), -1, dtype=np.int32)
+        places[self._rows] = np.arange(len(self._rows))
         for marks in self._evidence.marks:
-            found = places[marks.paragraph].nonzero()[0]
+            found = np.flatnonzero(places[marks.paragraph] >= 0)
+            own = places[marks.paragraph[found]]
+            order = np.lexsort((marks.formula[found], marks.strength[found], own))
+            best = found[order[np.diff(own[order], append=-1) != 0]]
+            forms = marks.starts.searchsorted(best, "right") - 1
             columns = (
-                places[marks.paragraph[found]] - 1,
-                marks.strength[found],
-                marks.formula[found],
-                marks.level[found],
+                places[marks.paragraph[best]],
+                marks.strength[best],
+                forms,
+                marks.formula[best],
+                marks.level[best],
             )
-            for place, strength, formula, level in zip(*(column.tolist() for column in columns), strict=True):
-                mark = (strength, marks.form, formula, level)
-                if mark > self._marks.get(place, (0.0,)) and strength > 0:
-                    self._marks[place] = mark
+            for place, strength, form, formula, level in zip(*(column.tolist() for column in columns), strict=True):
+                if strength > self._strengths[place]:
+                    self._marks[place] = (strength, marks.forms[form], formula, level)
                     self._strengths[place] = strength
 
     def found(self, at: int, own: slice, shown: int) -> dict[str, Any]:
@@ -127,6 +133,8 @@ class _View:
             kind, term = self._terms[number]
             if len(result.setdefault(kind, [])) < TERMS_SHOWN:
                 result[kind].append(term)
+        if self._passages[at] in self._evidence.confirmed:
+            result["confirmed"] = True
         place = own.start + int(self._strengths[own].argmax())
         place = shown if self._strengths[shown] >= 0.8 * self._strengths[place] else place
         if place in self._marks:

@@ -13,7 +13,7 @@ from kg.index import Index, Mask
 from kg.postings import Floats
 from kg.vocabulary import facet, term_of
 from sparql.concepts import concept_evidence
-from sparql.evidence import Evidence, formula_evidence, level_marks, similarity_marks, strongest, word_evidence
+from sparql.evidence import Evidence, formula_evidence, strongest, word_evidence
 from sparql.plans import Plan
 from sparql.requests import TAG_SCORE
 from sparql.support import Rows
@@ -120,7 +120,7 @@ class Scorer:
             context = {term_of(clue.value): clue.weight for clue in self.plan.clues("term", concept)}
             scores = np.maximum(scores, self._noted(Evidence(own, concept, marks, {"context": context})))
         for form in self.plan.values("formula"):
-            found = level_marks(index, form)
+            found = index.levels(form, Level.STRUCTURE)
             scores = np.maximum(scores, self._noted(Evidence(strongest(index, found), marks=[found])))
         if words := self.plan.values("word"):
             scores = scores + self._noted(word_evidence(index, words))
@@ -133,7 +133,7 @@ class Scorer:
         depth = max(1, int(self.plan.setting("depth", FORMULA_DEPTH))) if is_exact else FORMULA_DEPTH
         scores = self.index.zeros()
         for form in forms:
-            found = similarity_marks(self.index, form, depth, self.allowed)
+            found = self.index.neighbours(form, depth, self.allowed)
             scores += self._noted(Evidence(strongest(self.index, found), marks=[found])) / len(forms)
         return scores
 
@@ -142,6 +142,6 @@ class Scorer:
         words = self.plan.values("word")
         scores = self._noted(word_evidence(self.index, words)) * len(words)
         for form in self.plan.values("formula"):
-            found = level_marks(self.index, form, Level.EXACT)
+            found = self.index.levels(form, Level.EXACT)
             scores = scores + self._noted(Evidence(strongest(self.index, found) / 3, marks=[found]))
         return scores

@@ -9,15 +9,24 @@ from formulas.notation import mathml_to_latex, parse_formula, read_span, to_late
 from formulas.tree import Node
 from kg.words import STOP_WORDS
 
-# Past this length a query is a pasted problem, whose faulty formulas are read as a document's are.
-PASTED_LENGTH = 60
+# With more Chinese characters than this (an English word counts as two), a query is a pasted problem, and its faulty
+# formulas are read as a document's are.
+SENTENCE_LENGTH = 16
+
+# What takes the place of words, since the formula reader ends a statement there.
+_BREAK = "；"
 
 _MARKED = re.compile(
     r"(?P<mathml><(?:\w+:)?math\b.*?</(?:\w+:)?math>)|\$\$(.+?)\$\$|(?<!\\)\$(.+?)(?<!\\)\$(?!\d)|\\\((.+?)\\\)|\\\[(.+?)\\\]",
     re.DOTALL,
 )
 _IMAGE = re.compile(r"!\[[^\]]*\]\([^)]*\)")
-_WORD = re.compile(r"(?<![\\\w?])[A-Za-zÀ-ÖØ-öø-ž]{2,}(?:(?:['’]|-(?=[A-Za-z]{3}))[A-Za-z]*)*(?![\w(²³])", re.ASCII)
+_WORD = re.compile(
+    r"(?<![\\\w?])(?:[A-Za-z]-(?=[a-z]{4}))?[A-Za-zÀ-ÖØ-öø-ž]{2,}(?:(?:['’]|-(?=[A-Za-z]{3}))[A-Za-z]*)*(?![\w(²³])",
+    re.ASCII,
+)
+# F=ma v=at is two formulas, though a space inside one means nothing.
+_BETWEEN_FORMULAS = re.compile(r"((?<![^\s；])[^\s=\\]+=[^\s=\\]*[\w)²³]) (?=\s*[\w(][^\s=]*=[^\s=])")
 _SIGNS = "=+-−*/^_<>≤≥≠≈×·÷±→⇌√∠△⊥∥∈|\\＝＋＜＞∫∑"
 _FUNCTIONS = re.compile(r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|lg|exp|sqrt|lim|pi|mod|d[xyzt]")
 _SENTENCE_END = re.compile(r"(?:(?<=[\u3400-\u9fff；])|(?<=[A-Za-z]{3}))\s*[?？!！]+(?=\s|$|[\u3400-\u9fff])")
@@ -37,36 +46,32 @@ class Parts(NamedTuple):
     prose: str
 
 
-def split_query(text: str, is_stored: Callable[[str], bool]) -> Parts:
-    """Raises FormulaError for a faulty formula, unless the query is long or a document has the same fault."""
-    text = _IMAGE.sub(" ", text)
+def split_query(text: str, forgives: Callable[[str], bool]) -> Parts:
+    """Raises FormulaError for a faulty formula, unless it stands in a sentence or `forgives` says so."""
+    text = _IMAGE.sub(" ", text).strip()
     formulas: list[Formula] = []
     prose: list[str] = []
-    for stretch, is_marked in _stretches(text):
-        masked = stretch if is_marked else _without_words(stretch)
-        if not (is_marked or _MATHS.search(masked)):
-            prose.append(stretch)
-            continue
-        try:
-            found = list(_read_strictly(masked))
-        except FormulaError as error:
-            is_pasted = (len(text) > PASTED_LENGTH and masked.strip() != text.strip("$ \n")) or _is_sentence(text)
-            if not (is_pasted or is_stored(masked)):
-                raise FormulaError(error.problem, stretch, error.position) from None
-            found = [(Formula(s.latex, s.tree), s.start, s.end) for s in read_span(masked).statements]
+    stretches = [(stretch, is_marked) for stretch, is_marked in _stretches(text) if stretch]
+    masks = [stretch if is_marked else _without_words(stretch) for stretch, is_marked in stretches]
+    words = len(_HAN.findall(text)) + 2 * sum(masked.count(_BREAK) for masked in masks)
+    for (stretch, is_marked), masked in zip(stretches, masks, strict=True):
         done = 0
-        for formula, start, end in found:
-            if formula.tree.children or (is_marked and stretch in text.strip()[:-1] and len(text) <= len(stretch) + 4):
-                formulas.append(formula)
-                names = [node.name for node in formula.tree.walk() if len(_HAN.findall(node.name)) > 1]
-                prose += [stretch[done:start], "|", "|".join(names), "|"]
-                done = end
+        if is_marked or _MATHS.search(masked):
+            try:
+                found = list(_read_strictly(masked))
+            except FormulaError as error:
+                if words <= SENTENCE_LENGTH and not forgives(masked):
+                    raise FormulaError(error.problem, stretch, error.position) from None
+                found = [(Formula(s.latex, s.tree), s.start, s.end) for s in read_span(masked).statements]
+            for formula, start, end in found:
+                # Among words, a lone letter or number is a word too: α粒子, 2016年.
+                if formula.tree.children or (len(stretches) == len(found) == 1 and not words):
+                    formulas.append(formula)
+                    names = [node.name for node in formula.tree.walk() if len(_HAN.findall(node.name)) > 1]
+                    prose += [stretch[done:start], "|".join(["", *names, ""])]
+                    done = end
         prose.append(stretch[done:])
     return Parts(list(dict.fromkeys(formulas)), re.sub(r"\\[A-Za-z]+", " ", "".join(prose)))
-
-
-def _is_sentence(text: str) -> bool:
-    return len(_HAN.findall(text)) > PASTED_LENGTH // 3
 
 
 def _stretches(text: str) -> Iterator[tuple[str, bool]]:
@@ -96,9 +101,10 @@ def _without_words(text: str) -> str:
             or _FUNCTIONS.fullmatch(word[0])
             or (len(word[0]) == 2 and word[0].lower() not in STOP_WORDS)
         )
-        return word[0] if is_maths else "；".ljust(len(word[0]))
+        return word[0] if is_maths else _BREAK.ljust(len(word[0]))
 
-    return _SENTENCE_END.sub(lambda mark: "；".ljust(len(mark[0])), _WORD.sub(blank, text))
+    masked = _SENTENCE_END.sub(lambda mark: _BREAK.ljust(len(mark[0])), _WORD.sub(blank, text))
+    return _BETWEEN_FORMULAS.sub(rf"\1{_BREAK}", masked)
 
 
 def _read_strictly(source: str) -> Iterator[tuple[Formula, int, int]]:
@@ -107,7 +113,7 @@ def _read_strictly(source: str) -> Iterator[tuple[Formula, int, int]]:
     whole = parse_formula(source)
     for tree in sorted(whole.children if whole.op == "list" else [whole], key=lambda node: node.start):
         start, end = tree.start, tree.end
-        candidates = [source.strip(" ；")] * (tree is whole and not _HAN.search(source) and "；" not in source)
+        candidates = [source.strip()] * (tree is whole and not _HAN.search(source) and _BREAK not in source)
         latex = next((s for s in [*candidates, source[start:end]] if _reads_as(s, tree)), None) or to_latex(tree)
         yield Formula(latex, tree), start, end
 

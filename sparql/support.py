@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from kg.index import Index
+from formulas.matching.sfe import Level
+from kg.index import Index, Marks
 from kg.postings import Floats
 from kg.vocabulary import document_iri, place_of, term_of
-from sparql.evidence import Marks, level_marks
 from sparql.plans import Plan
 
 
@@ -42,7 +42,7 @@ class Rows:
 
     def marks(self, form: str) -> Marks:
         if form not in self._marks:
-            self._marks[form] = level_marks(self.index, form)
+            self._marks[form] = self.index.levels(form, Level.STRUCTURE)
         return self._marks[form]
 
 

@@ -7,13 +7,13 @@ from pyoxigraph import NamedNode
 
 from formulas.errors import GouguError
 from kg.documents import facts_about, has_document, value, values
+from kg.patterns import tree_of
 from kg.store import Generation
 from kg.vocabulary import GG, SKOS, TERM, document_iri, term_of
 from sparql.catalogue import describe
 from sparql.composing import Value, compose
 from sparql.hits import Hit, present
 from sparql.meanings import meanings
-from sparql.patterns import tree_of
 from sparql.questions import affinities
 from sparql.requests import MAX_LIMIT, TAG_SCORE, Request
 from sparql.running import select

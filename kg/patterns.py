@@ -1,4 +1,4 @@
-"""Formulas as extension functions receive them: as text."""
+"""Formulas that arrive as text, from the ontology or from a query, ready to be matched."""
 
 from functools import lru_cache
 
