@@ -16,6 +16,7 @@ import httpx
 
 PROGRAMS = Path(sys.executable).parent
 SAMPLE = Path(__file__).parents[1] / "gougu" / "sample"
+RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
 
 
 def gougu_command(*arguments: object) -> list[str]:
