@@ -22,7 +22,7 @@ def _dilution(leaves: Floats, own: int) -> Floats:
 class Scoring:
     """The parameters of similarity. docs/matching.md gives the measurements behind the defaults."""
 
-    betas: tuple[float, ...] = (1.0,)  # what the widest common subtree counts for, the next widest, and so on
+    betas: tuple[float, ...] = (1.0,)  # up to 1 each: what the widest common subtree counts for, the next, and so on
     leaf_weight: int = 2
     operator_weight: int = 2
     # These two override the others, unless they are 0.
