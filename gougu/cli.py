@@ -1,5 +1,6 @@
 """The `gougu` command."""
 
+import gc
 import logging
 import signal
 from typing import Any
@@ -64,4 +65,6 @@ for command in (
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports and analysis make millions of objects and few cycles; the collector's passes took a fifth of the time.
+    gc.set_threshold(200_000, 50, 100)
     gougu(prog_name="gougu")

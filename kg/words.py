@@ -5,16 +5,17 @@ hyphens go (OCR puts them inside Chinese words), and each Latin word is made sin
 a term can only match whole words.
 """
 
-import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 from opencc import OpenCC
 
-from kg.cache import cache_folder
+if TYPE_CHECKING:
+    from kg.dictionary import Dictionary
 
 # Common lists also hold 和, 比, 除, 点 and 边, which are mathematics.
 STOP_WORDS = frozenset(
@@ -57,20 +58,15 @@ def _simplifier() -> OpenCC:
 
 
 @cache
-def _jieba() -> Callable[..., Iterable[str]]:
-    import jieba
+def _jieba() -> "Dictionary":
+    from kg.dictionary import Dictionary
 
-    jieba.setLogLevel(logging.CRITICAL)
-    tokenizer = jieba.Tokenizer()
-    tokenizer.tmp_dir = str(cache_folder())
-    tokenizer.initialize()
-    cut: Callable[..., Iterable[str]] = tokenizer.cut
-    return cut
+    return Dictionary()
 
 
 def load_dictionary() -> None:
     """Pays jieba's start-up now, rather than in the first query that needs it."""
-    _jieba()
+    _jieba().load()
 
 
 def fold(text: str) -> str:
@@ -105,8 +101,7 @@ def as_term(name: str) -> str:
 def _cut_rest(text: str) -> tuple[str, ...]:
     words: list[str] = []
     for run in _RUN.findall(text):
-        # Guessing unknown words (HMM) is slow, and cuts a query differently from the same words in a sentence.
-        words += _jieba()(run, HMM=False) if len(run) > 1 and "\u3400" <= run[0] <= "\u9fff" else (run,)
+        words += _jieba().cut(run) if len(run) > 1 and "\u3400" <= run[0] <= "\u9fff" else (run,)
     return tuple(word for word in words if word not in STOP_WORDS and (len(word) > 1 or word > "z"))
 
 
