@@ -10,11 +10,12 @@ from functools import lru_cache
 from formulas.matching.packing import Packed, pack
 from formulas.matching.sfe import Features, features
 from formulas.notation import Reading, Statement, read_span
-from kg.documents import Origin, document_lines, literal, paragraph_lines, writable
+from kg.documents import Origin, columns_of, document_lines, literal, paragraph_lines, writable
 from kg.lexicon import Lexicon
 from kg.profile import profile
 from kg.vocabulary import GG, RDF, XSD, facet, formula_iri, number_of, shape_term
 from loaders.model import Document, Figure, Paragraph, Problem
+from loaders.piece import Record
 from loaders.reading import Piece, read_piece
 
 # A passage is the run of paragraphs whose evidence is weighed together. A problem with its solution fits in one.
@@ -65,13 +66,26 @@ class Batch:
 def analyse(jobs: Iterable[Job], lexicon: Lexicon) -> Batch:
     analyser = _Analyser(lexicon)
     for origin, source in jobs:
-        for item in [source] if isinstance(source, Document) else read_piece(source):
+        for item in [source] if isinstance(source, Document) else _read(source):
             if isinstance(item, Document):
                 analyser.add(item, origin)
             else:
                 analyser.batch.problems.append((origin.source, item))
     analyser.batch.packed = pack([statement.tree for statement in analyser.statements])
     return analyser.batch
+
+
+def _read(piece: Piece) -> list[Document | Problem]:
+    try:
+        return list(read_piece(piece))
+    except Exception as error:  # A bug in a loader or its library is reported, and costs only this file.
+        return [failure(piece, f"gougu failed on it with {error!r:.200}; please report this")]
+
+
+def failure(piece: Piece, cause: str) -> Problem:
+    if isinstance(piece.content, Record):
+        return Problem("record", piece.name, piece.content.place, cause)
+    return Problem("file", piece.name, "", cause)
 
 
 _read_short_span = lru_cache(maxsize=1 << 14)(read_span)
@@ -127,7 +141,7 @@ class _Analyser:
         subject, stage = profile(document, origin.name, set().union(*vectors), self.lexicon)
         facets = [("subject", subject), ("stage", stage), ("source", origin.name), ("source", origin.source)]
         facets += [("source", origin.name[:at]) for at, mark in enumerate(origin.name) if mark == "/"]
-        facets += [("metadata", f"{name}={value}") for name, value in document.metadata]
+        facets += [("metadata", column) for column in columns_of(document)]
         vectors[0].update({facet(name, writable(value)) for name, value in facets})
         self._add_terms(vectors)
         batch.paragraph_count += len(document.paragraphs)

@@ -3,30 +3,33 @@
 import math
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 
 import pyoxigraph
-from pyoxigraph import NamedNode, Quad, RdfFormat
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, RdfFormat
 
-from kg.analysis import Batch
+from kg.analysis import Batch, Job
 from kg.documents import CORRECTIONS, facts_about, literal, named, read_document, values
 from kg.executor import Workers, analyse_all
-from kg.forms import read_forms
-from kg.lexicon import Lexicon
 from kg.segments import Segment, write_segment
 from kg.store import SegmentEntry
 from kg.vocabulary import GG, RDF, document_iri, formula_iri
 from kg.writer import Draft
 
-# These two bound the writer's memory.
-SEGMENT_PARAGRAPHS = 250_000
+# These two bound the writer's memory. A segment's size is its paragraphs plus the formulas in them.
+SEGMENT_SIZE = 1_000_000
 LOAD_BYTES = 48_000_000
 # Below this, a transaction is quicker than writing table files.
 BULK_BYTES = 2_000_000
-# So many small segments of about one size are merged; larger ones are left, as merging reads their text again.
+# So many segments of about one size are merged, if they fit in one.
 MERGE_WIDTH = 6
-SMALL_SEGMENT = 1296
+# Removed triples slow every read until their table files are rewritten. That pays once this share of documents went.
+COMPACTED_SHARE = 0.2
+
+# What these lead to is shared between documents.
+_SHARING = {GG.has_formula, GG.source}
 
 
 def load_lines(triples: pyoxigraph.Store, lines: bytes) -> None:
@@ -43,19 +46,31 @@ class Corpus:
     def __init__(self, draft: Draft, workers: Workers) -> None:
         self.draft = draft
         self.workers = workers
-        self.lexicon = Lexicon.loads((draft.folder / "lexicon.json").read_bytes())
+        self.has_changed = False
         self._ids: list[str] = []
         self._batches: list[Batch] = []
         self._lines = bytearray()
         self._loader = ThreadPoolExecutor(1)
         self._loading: Future[None] | None = None
-        self._had_documents = draft.manifest.documents > 0
+        self._had = draft.manifest.documents
+        self._removed = 0
+        self._segments: dict[str, Segment] = {}
         self._formulas: set[int] = set()
         self._sources: set[str] = set()
         # What may have lost its last use.
         self._doubtful: set[tuple[NamedNode, NamedNode]] = set()
 
+    @cached_property
+    def _lexicon(self) -> bytes:
+        return (self.draft.folder / "lexicon.json").read_bytes()
+
+    def analyse(self, jobs: Iterable[Job]) -> Iterator[Batch]:
+        return analyse_all(jobs, lambda: self._lexicon, self.workers)
+
     def add(self, batch: Batch, ids: Sequence[str]) -> None:
+        if not ids:
+            return
+        self.has_changed = True
         for document, document_id in zip(batch.documents, ids, strict=True):
             self._lines += named(document.lines, document_id)
             if (source := document.origin.source) not in self._sources:
@@ -76,42 +91,65 @@ class Corpus:
         """Unless it is for good, users' corrections stay, for the version that replaces the document."""
         if not ids:
             return
-        triples, doomed = self.draft.triples, []
+        self.has_changed = True
+        self._removed += len(ids)
+        triples = self.draft.triples
         for document_id in ids:
             document = NamedNode(document_iri(document_id))
-            for node in (document, *map(NamedNode, values(triples, document, GG.has_paragraph))):
-                doomed += [q for q in facts_about(triples, node) if for_good or q.predicate not in CORRECTIONS]
-        for quad in doomed:
-            if quad.predicate in (GG.has_formula, GG.source) and isinstance(quad.object, NamedNode):
-                self._doubtful.add((quad.predicate, quad.object))
-        remove_quads(triples, doomed)
+            nodes = (document, *map(NamedNode, values(triples, document, GG.has_paragraph)))
+            for quad in [quad for node in nodes for quad in facts_about(triples, node)]:
+                predicate = quad.predicate
+                if predicate in _SHARING and isinstance(quad.object, NamedNode):
+                    self._doubtful.add((predicate, quad.object))
+                if for_good or predicate not in CORRECTIONS:
+                    triples.remove(quad)
         for entry in self.draft.manifest.segments:
-            entry.removed += self._open(entry).find(list(ids)).tolist()
+            entry.removed = sorted({*entry.removed, *self._open(entry).find(list(ids)).tolist()})
+
+    def move(self, document_id: str, digest: str, line: int) -> None:
+        """Notes that an unchanged record stands elsewhere in its bank, which the index does not care about."""
+        self.has_changed = True
+        triples, document = self.draft.triples, NamedNode(document_iri(document_id))
+        paragraphs = map(NamedNode, values(triples, document, GG.has_paragraph) if line else [])
+        changes = [Quad(document, GG.digest, Literal(digest)), *(Quad(p, GG.line, Literal(line)) for p in paragraphs)]
+        for quad in changes:
+            remove_quads(triples, list(triples.quads_for_pattern(quad.subject, quad.predicate, None, quad.graph_name)))
+            triples.add(quad)
 
     def copy(self, origin: pyoxigraph.Store, ids: Iterable[str]) -> None:
         """Derives stored documents again from their text."""
-        jobs = (read_document(origin, document_id)[::-1] for document_id in ids)
-        for batch in analyse_all(jobs, self.lexicon, self.workers):
+        for batch in self._analyse_stored(origin, ids):
             self.add(batch, [document.id for document in batch.documents])
 
     def finish(self) -> None:
         self._load()
-        self._wait()
         self._write_segment()
-        triples = self.draft.triples
-        unused = [node for link, node in self._doubtful if not any(triples.quads_for_pattern(None, link, node))]
-        remove_quads(triples, [quad for node in unused for quad in facts_about(triples, node)])
-        self._merge()
+        self._wait()
         self._loader.shutdown()
+        if not self.has_changed:
+            return
+        triples = self.draft.triples
+        for link, node in self._doubtful:
+            if not any(triples.quads_for_pattern(None, link, node, DefaultGraph())):
+                remove_quads(triples, list(facts_about(triples, node)))
+        if self._removed > max(COMPACTED_SHARE * self._had, 100):
+            triples.flush()
+            triples.optimize()
+        while chosen := self._to_merge():
+            self._merge(chosen)
+
+    def _analyse_stored(self, triples: pyoxigraph.Store, ids: Iterable[str]) -> Iterator[Batch]:
+        return self.analyse(read_document(triples, document_id)[::-1] for document_id in ids)
 
     def _is_stored(self, formula: int) -> bool:
-        return self._had_documents and Quad(NamedNode(formula_iri(formula)), RDF.type, GG.Formula) in self.draft.triples
+        return self._had > 0 and Quad(NamedNode(formula_iri(formula)), RDF.type, GG.Formula) in self.draft.triples
 
     def _load(self) -> None:
         """Oxigraph loads in a thread, while analysis goes on."""
         self._wait()
-        self._loading = self._loader.submit(load_lines, self.draft.triples, bytes(self._lines))
-        self._lines.clear()
+        if self._lines:
+            self._loading = self._loader.submit(load_lines, self.draft.triples, bytes(self._lines))
+            self._lines.clear()
 
     def _wait(self) -> None:
         if self._loading:
@@ -121,11 +159,13 @@ class Corpus:
         batch.documents, batch.formula_lines = [], []
         self._ids += ids
         self._batches.append(batch)
-        if sum(batch.rows for batch in self._batches) >= SEGMENT_PARAGRAPHS:
+        if sum(batch.rows + len(batch.formula_rows) // 2 for batch in self._batches) >= SEGMENT_SIZE:
             self._write_segment()
 
     def _write_segment(self) -> None:
         if self._ids:
+            from kg.forms import read_forms  # numba is slow to load, and a run that adds nothing needs none
+
             entry = SegmentEntry(secrets.token_hex(6), len(self._ids))
             forms = read_forms(self.draft.folder / "forms")
             write_segment(self.draft.folder / "index" / entry.name, self._ids, self._batches, forms)
@@ -133,23 +173,31 @@ class Corpus:
         self._ids, self._batches = [], []
 
     def _open(self, entry: SegmentEntry) -> Segment:
-        return Segment(self.draft.folder / "index" / entry.name, entry.removed)
+        """With all its documents, removed or not."""
+        if entry.name not in self._segments:
+            self._segments[entry.name] = Segment(self.draft.folder / "index" / entry.name, [])
+        return self._segments[entry.name]
 
-    def _merge(self) -> None:
-        """Rewrites crowds of small segments, and segments that are mostly removed documents."""
+    def _to_merge(self) -> list[SegmentEntry]:
+        """Crowds of segments of one size, and segments that are mostly removed documents."""
         segments = self.draft.manifest.segments
         tiers = defaultdict(list)
         for entry in segments:
-            if entry.documents < SMALL_SEGMENT:
-                tiers[int(math.log(entry.documents + 0.5, MERGE_WIDTH))].append(entry)
-        crowded = [entry for tier in tiers.values() if len(tier) >= MERGE_WIDTH for entry in tier]
-        chosen = [entry for entry in segments if entry in crowded or 2 * len(entry.removed) > entry.documents]
+            segment = self._open(entry)
+            size = len(segment.passage_of) + len(segment.formula_paragraphs)
+            tiers[math.floor(math.log(SEGMENT_SIZE / size, MERGE_WIDTH))].append(entry)
+        crowded = [entry for tier, own in tiers.items() if tier > 0 and len(own) >= MERGE_WIDTH for entry in own]
+        return [entry for entry in segments if entry in crowded or 2 * len(entry.removed) > entry.documents]
+
+    def _merge(self, chosen: list[SegmentEntry]) -> None:
+        """Analyses their text again, so that a segment is only ever made in one way."""
         ids = [
-            segment.id(number) for segment in map(self._open, chosen) for number in segment.live.nonzero()[0].tolist()
+            self._open(entry).id(number)
+            for entry in chosen
+            for number in sorted(set(range(entry.documents)).difference(entry.removed))
         ]
-        segments[:] = [entry for entry in segments if entry not in chosen]
-        jobs = (read_document(self.draft.triples, document_id)[::-1] for document_id in ids)
-        for batch in analyse_all(jobs, self.lexicon, self.workers):
+        self.draft.manifest.segments = [entry for entry in self.draft.manifest.segments if entry not in chosen]
+        for batch in self._analyse_stored(self.draft.triples, ids):
             self._index(batch, [document.id for document in batch.documents])
         self._write_segment()
 

@@ -24,7 +24,7 @@ _UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """The file that a document came from, and a hash of what was read there."""
+    """The file that a document came from, and a hash of what was read there, then a space and a record's place."""
 
     source: str
     name: str
@@ -39,6 +39,10 @@ def literal(text: str) -> Literal:
     return Literal(writable(text))
 
 
+def columns_of(document: Document) -> list[str]:
+    return [f"{field.replace('=', ' ')}={value}" for field, value in document.metadata]
+
+
 def document_lines(document: Document, origin: Origin, subject: str, stage: str) -> list[str]:
     """N-Triples about the document itself, but for its id. Text is three times faster to make and load than nodes."""
     facts: list[tuple[NamedNode, object]] = [
@@ -46,7 +50,7 @@ def document_lines(document: Document, origin: Origin, subject: str, stage: str)
         (DCT.title, literal(document.title)),
         (GG.source, f"<{origin.source}>"),
         (GG.digest, literal(origin.digest)),
-        *((GG.metadata, literal(f"{field.replace('=', ' ')}={value}")) for field, value in document.metadata),
+        *((GG.metadata, literal(column)) for column in columns_of(document)),
     ]
     if subject:
         facts.append((GG.subject, getattr(SECTION, subject)))

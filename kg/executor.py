@@ -3,25 +3,36 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
+from typing import Any
 
 from formulas.errors import GouguError
-from kg.analysis import Batch, Job, analyse
+from kg.analysis import Batch, Job, analyse, failure
 from kg.fingerprint import fingerprint
 from kg.lexicon import Lexicon
-from loaders.model import Document, Problem
+from loaders.model import Document
 
-# About a second of work, which outweighs sending the lexicon with it.
-BATCH_BYTES = 400_000
+# About half a second of work, which outweighs sending the lexicon with it.
+BATCH_BYTES = 200_000
+# What a document costs beyond its text, in the same unit.
+DOCUMENT_BYTES = 100
+
+# Starts a call, and returns the function that waits for its result.
+Submit = Callable[..., Callable[[], Any]]
+
+
+class WorkerError(GouguError):
+    """Workers failed, through no fault of a file."""
 
 
 @dataclass(frozen=True)
@@ -32,24 +43,24 @@ class Workers:
     processes: int = 0
 
 
-def analyse_all(jobs: Iterable[Job], lexicon: Lexicon, workers: Workers) -> Iterator[Batch]:
+def analyse_all(jobs: Iterable[Job], lexicon: Callable[[], bytes], workers: Workers) -> Iterator[Batch]:
     """The batches in the order of the jobs, so the store never depends on who did the work."""
     groups = _grouped(jobs)
     start = list(islice(groups, 2))
-    if not workers.scheduler and (len(start) < 2 or workers.processes == 1):
-        yield from (analyse(group, lexicon) for group in chain(start, groups))
-        return
-    shared = (lexicon.dumps(), fingerprint())
-    pending: deque[list[Job]] = deque()
     remaining = chain(start, groups)
-    while True:
-        try:
-            yield from _run(_open(workers), remaining, pending, shared)
-            return
-        except BrokenProcessPool:
-            # A library crashed on some file. Work alone on those in flight, so that only the culprit is lost.
-            yield from _run_singly([job for group in pending for job in group], shared, lexicon)
-            pending.clear()
+    if start and workers.scheduler:
+        from kg.cluster import connected
+
+        with connected(workers.scheduler) as (submit, size):
+            yield from _run(submit, size, remaining, deque(), lexicon())
+    elif len(start) < 2 or workers.processes == 1:
+        yield from (analyse(group, _lexicon(lexicon())) for group in remaining)
+    else:
+        yield from _run_locally(workers.processes or _cores(), remaining, lexicon())
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _grouped(jobs: Iterable[Job]) -> Iterator[list[Job]]:
@@ -58,7 +69,8 @@ def _grouped(jobs: Iterable[Job]) -> Iterator[list[Job]]:
     for job in jobs:
         group.append(job)
         source = job[1]
-        size += 2 * sum(len(p.text) for p in source.paragraphs) + 100 if isinstance(source, Document) else source.size
+        size += sum(len(p.text) for p in source.paragraphs) if isinstance(source, Document) else source.size
+        size += DOCUMENT_BYTES
         if size >= BATCH_BYTES:
             yield group
             group, size = [], 0
@@ -66,66 +78,83 @@ def _grouped(jobs: Iterable[Job]) -> Iterator[list[Job]]:
         yield group
 
 
-Pool = AbstractContextManager[tuple[Executor, int]]
-
-
 def _run(
-    pool: Pool, groups: Iterator[list[Job]], pending: deque[list[Job]], shared: tuple[bytes, str]
+    submit: Submit, size: int, groups: Iterator[list[Job]], pending: deque[list[Job]], lexicon: bytes
 ) -> Iterator[Batch]:
-    futures: deque[Future[Batch]] = deque()
-    with pool as (executor, size):
-        while True:
-            for group in islice(groups, 3 * size - len(futures)):
-                pending.append(group)
-                futures.append(executor.submit(_work, group, *shared))
-            if not futures:
-                return
-            batch = futures.popleft().result()
-            pending.popleft()
-            yield batch
+    """Keeps `size` workers busy. If one fails, the groups that were under way are left in `pending`."""
+    results: deque[Callable[[], Batch]] = deque()
+    while True:
+        for group in islice(groups, 4 * size - len(results)):
+            pending.append(group)
+            results.append(submit(_work, pickle.dumps(group), lexicon, fingerprint()))
+        if not results:
+            return
+        batch = results.popleft()()
+        pending.popleft()
+        yield batch
 
 
-def _run_singly(jobs: list[Job], shared: tuple[bytes, str], lexicon: Lexicon) -> Iterator[Batch]:
-    waiting = deque(jobs)
-    while waiting:
+def _run_locally(size: int, groups: Iterator[list[Job]], lexicon: bytes) -> Iterator[Batch]:
+    while True:
+        pending: deque[list[Job]] = deque()
         try:
-            with _local(1) as (executor, _):
-                while waiting:
-                    yield executor.submit(_work, [waiting[0]], *shared).result()
-                    waiting.popleft()
+            with _processes(size) as submit:
+                yield from _run(submit, size, groups, pending, lexicon)
+            return
         except BrokenProcessPool:
-            origin, _ = waiting.popleft()
-            batch = analyse([], lexicon)
-            batch.problems.append((origin.source, Problem("file", origin.name, "", "reading it crashed a worker")))
-            yield batch
+            yield from _isolate(pending, lexicon)
+
+
+def _isolate(groups: deque[list[Job]], lexicon: bytes) -> Iterator[Batch]:
+    """After a crash, halves the work that was under way until only the file that crashes a library is lost."""
+    while groups:
+        # The empty group comes first: a worker that dies on that is broken, and no file is to blame.
+        groups.appendleft([])
+        try:
+            with _processes(1) as submit:
+                while groups:
+                    yield submit(_work, pickle.dumps(groups[0]), lexicon, fingerprint())()
+                    groups.popleft()
+        except BrokenProcessPool as error:
+            group = groups.popleft()
+            if len(group) > 1:
+                groups.extendleft([group[len(group) // 2 :], group[: len(group) // 2]])
+                continue
+            if not group:
+                raise WorkerError("worker processes cannot start, so the store is unchanged; try --jobs 1") from error
+            origin, source = group[0]
+            if isinstance(source, Document):
+                cause = f"a worker crashed on the stored document {source.id}, so the store is unchanged"
+                raise WorkerError(f"{cause}; free some memory and try again") from error
+            yield Batch(problems=[(origin.source, failure(source, "reading it crashed a worker"))])
 
 
 _lexicon = lru_cache(maxsize=1)(Lexicon.loads)
+# A Dask worker may have several threads, and PDFium allows only one.
+_ONE_AT_A_TIME = threading.Lock()
 
 
-def _work(jobs: list[Job], lexicon: bytes, version: str) -> Batch:
+def _work(jobs: bytes, lexicon: bytes, version: str) -> Batch:
+    """The jobs come pickled, or Dask would search them all for tasks."""
     if version != fingerprint():
-        raise GouguError("a worker runs another version of gougu; install the same one everywhere")
-    return analyse(jobs, _lexicon(lexicon))
+        raise WorkerError("a worker runs another version of gougu; install the same one everywhere")
+    with _ONE_AT_A_TIME:
+        collect_seldom()
+        return analyse(pickle.loads(jobs), _lexicon(lexicon))
 
 
-def _open(workers: Workers) -> Pool:
-    return _cluster(workers.scheduler) if workers.scheduler else _local(workers.processes or os.cpu_count() or 1)
+def collect_seldom() -> None:
+    """Trees hold no cycles, and the collector's passes over them took a fifth of the time."""
+    gc.set_threshold(200_000, 50, 100)
 
 
 @contextmanager
-def _local(size: int) -> Iterator[tuple[Executor, int]]:
-    executor = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), initializer=_start_worker)
+def _processes(size: int) -> Iterator[Submit]:
+    executor = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), initializer=die_with_parent)
     try:
-        yield executor, size
+        yield lambda *call: executor.submit(*call).result
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
-
-
-def _start_worker() -> None:
-    die_with_parent()
-    # Trees hold no cycles, and the collector's passes over them took a fifth of the time.
-    gc.set_threshold(200_000, 50, 100)
 
 
 def die_with_parent() -> None:
@@ -138,19 +167,3 @@ def die_with_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise GouguError("--scheduler needs Dask; install gougu with its cluster extra") from error
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise GouguError(f"no Dask scheduler answers at {address}: {error}") from error
-    with client:
-        if not (threads := sum(client.nthreads().values())):
-            raise GouguError(f"the scheduler at {address} has no workers; start one with: dask worker {address}")
-        yield client.get_executor(pure=False), threads

@@ -1,25 +1,27 @@
 """Brings the store in line with files: reads what changed, settles ids, and reports what could not be read."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 from pyoxigraph import NamedNode
 
 from formulas.errors import GouguError
 from kg.analysis import Analysed, Batch, Job
 from kg.corpus import Corpus
-from kg.documents import Origin, has_document, subjects, value
-from kg.executor import Workers, analyse_all
+from kg.documents import Origin, has_document, subjects, value, writable
+from kg.executor import Workers
 from kg.store import Store
 from kg.upkeep import editing
 from kg.vocabulary import GG, digest, document_iri, source_iri
 from loaders.files import Source, find_files
 from loaders.model import Problem
 from loaders.piece import Record
-from loaders.reading import Options, open_source
+from loaders.reading import Options, Piece, open_source
 
 
 @dataclass
@@ -54,16 +56,26 @@ def index_paths(
 ) -> Report:
     """Adds or updates files and folders, creating the store if need be, and publishes the result as one generation."""
     workers = workers or Workers()
+    # With `prune`, a path may be one that was indexed and is gone.
+    _require(path for path in paths if not (prune and store.exists()))
     with editing(store, create=True, workers=workers) as draft:
+        records = {path: dict(record) for path, record in draft.sources.items()}
         run = _Run(Corpus(draft, workers), options or Options())
         if prune:
             run.prune(paths)
-        found = find_files([path for path in paths if not prune or path.exists() or not run.was_pruned(path)])
-        for batch in analyse_all(run.jobs(found), run.corpus.lexicon, workers):
+        present = [path for path in paths if os.path.lexists(path) or not run.was_pruned(path)]
+        _require(present)
+        for batch in run.corpus.analyse(run.jobs(find_files(present))):
             run.add(batch)
             progress(run.report)
         run.finish()
+        draft.is_wanted = draft.base is None or run.corpus.has_changed or draft.sources != records
     return run.report
+
+
+def _require(paths: Iterable[Path]) -> None:
+    if missing := [str(path) for path in paths if not os.path.lexists(path)]:
+        raise GouguError(f"there is no file or folder {', '.join(missing)}; nothing was indexed")
 
 
 def remove_documents(store: Store, ids: Sequence[str]) -> None:
@@ -84,7 +96,7 @@ def _stamp(files: Iterable[str], options: Options) -> str:
 
     def state(path: str) -> str:
         try:
-            status = Path(path).stat()
+            status = os.stat(path)  # noqa: PTH116 (a Path for each of thousands of files is slow)
         except (OSError, ValueError):
             return ""
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
@@ -105,6 +117,9 @@ class _Run:
         self._lost: set[str] = set()
         self._added: set[str] = set()
         self._unreadable: set[str] = set()
+        # Where each changed source had its records, and the places at which it now has ones that cannot be read.
+        self._places: dict[str, dict[str, str]] = {}
+        self._rejected: set[tuple[str, str]] = set()
         self._moves: Counter[tuple[str, str]] = Counter()
         self._clashes: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
 
@@ -132,20 +147,24 @@ class _Run:
                 if record and record["stamp"] == _stamp([path, *record["needs"]], self.options):
                     self.report.unchanged_files += 1
                 else:
-                    # A file keeps its name, and so its id, whichever of its folders is indexed.
-                    yield from self._changed_pieces(replace(source, name=record["name"]) if record else source)
+                    yield from self._changed_pieces(source)
 
     def _changed_pieces(self, source: Source) -> Iterator[Job]:
         path = str(source.path)
         iri = source_iri(path)
         self._paths[iri] = path
+        # A file keeps its name, and so its id, whichever of its folders is indexed.
+        source = replace(source, name=value(self.triples, NamedNode(iri), GG.name) or source.name)
         stored = self._stored(iri)
-        stale = self._stale[iri] = set(stored)
+        self._stale[iri] = set(stored)
+        self._places[iri] = {}
         known = defaultdict(set)
-        for document_id, content in stored.items():
+        for document_id, mark in stored.items():
+            content, _, self._places[iri][document_id] = mark.partition(" ")
             known[content].add(document_id)
         before = _stamp([path], self.options)
-        record = self.records[path] = {"name": source.name, "needs": [], "stamp": before}
+        record: dict[str, Any] = {"needs": [], "stamp": before}
+        self.records[path] = record
         repeats: Counter[str] = Counter()
         needs: set[str] = set()
         for piece in open_source(source, self.options):
@@ -155,16 +174,21 @@ class _Run:
             needs.update(map(str, piece.files))
             own = piece.digest
             repeats[own] += 1
-            content = digest(
-                own, str(piece.content.line if isinstance(piece.content, Record) else 0), str(repeats[own])
-            )
-            if content in known and known[content] <= stale:
-                stale -= known[content]
+            content = digest(own, str(repeats[own]))
+            mark = writable(f"{content} {piece.content.place}") if isinstance(piece.content, Record) else content
+            if content in known and known[content] <= self._stale[iri]:
+                self._stale[iri] -= known[content]
+                self._follow(piece, mark, [kept for kept in known[content] if stored[kept] != mark])
             else:
-                yield Origin(iri, source.name, content), piece
+                yield Origin(iri, source.name, mark), piece
         if record["stamp"] == before == _stamp([path], self.options):
             record["needs"] = sorted(needs)
             record["stamp"] = _stamp([path, *record["needs"]], self.options)
+
+    def _follow(self, piece: Piece, mark: str, moved: list[str]) -> None:
+        """A row inserted at the top of a bank moves all the others, which need not be analysed again for that."""
+        for document_id in moved:
+            self.corpus.move(document_id, mark, piece.content.line if isinstance(piece.content, Record) else 0)
 
     def _stored(self, source: str) -> dict[str, str]:
         documents = subjects(self.triples, GG.source, NamedNode(source))
@@ -178,6 +202,8 @@ class _Run:
         if problem.kind == "file":
             # What the file held before is better than nothing.
             self._unreadable.add(source)
+        elif problem.kind == "record":
+            self._rejected.add((source, problem.place))
 
     def add(self, batch: Batch) -> None:
         for source, problem in batch.problems:
@@ -219,13 +245,24 @@ class _Run:
         if source in self._paths and Path(self._paths[source]).exists():
             return False
         old_name = value(self.triples, NamedNode(source), GG.name)
-        if Path(old_name).name != Path(origin.name).name and value(self.triples, node, GG.digest) != origin.digest:
+        if Path(old_name).name != Path(origin.name).name:
             return False
+        if source in self._paths and self._paths[source] in self.records:
+            self.records[self._paths[source]]["stamp"] = ""  # should it come back, as a drive does
         self._moves[origin.name, old_name] += 1
         return True
 
+    def _is_spared(self, source: str, document_id: str) -> bool:
+        """Whether the document is only missing because its file, or the record in its place, cannot be read."""
+        place = self._places.get(source, {}).get(document_id, "")
+        if (source, place) not in self._rejected:
+            return source in self._unreadable
+        name = value(self.triples, NamedNode(source), GG.name)
+        self.report.problems.append(Problem("note", name, place, f"kept {document_id!r}, which stood here before"))
+        return True
+
     def finish(self) -> None:
-        gone = [old for source, ids in self._stale.items() if source not in self._unreadable for old in ids]
+        gone = [old for source, ids in self._stale.items() for old in sorted(ids) if not self._is_spared(source, old)]
         self.corpus.remove(gone)
         self.corpus.finish()
         self.report.removed = len(gone)

@@ -17,7 +17,9 @@ from typing import Any
 
 import pyoxigraph
 
+from kg.documents import pairs
 from kg.store import FORMAT, DamagedPointerError, Generation, Manifest, Store, StoreError, file_stamp
+from kg.vocabulary import GG
 
 WAIT_SECONDS = 60.0
 
@@ -33,6 +35,8 @@ class Draft:
         self.store = store
         self.folder = folder
         self.base = base
+        # Cleared by a change that turns out to change nothing, so that readers and replicas are left in peace.
+        self.is_wanted = True
         (folder / "index").mkdir(parents=True)
         (folder / "lock").touch()
         self.manifest = Manifest.read(base.folder) if base else Manifest(fingerprint="")
@@ -121,18 +125,32 @@ class Writer:
         number = int(self.store.current_name()[:8]) + 1 if self.store.exists() else 1
         draft = Draft(self.store, self.store.generations / f"{number:08}-{secrets.token_hex(4)}", base)
         yield draft
-        draft.publish()
+        if draft.is_wanted:
+            draft.publish()
+        else:
+            del draft.triples
         draft.base = None
 
     def clear(self) -> None:
-        """Removes unfinished drafts, and old generations that no reader holds."""
+        """Removes unfinished drafts, old generations that no reader holds, and figures that only those had."""
         current = self.store.current_name() if self.store.exists() else ""
-        for folder in self.store.all_generations():
+        folders = self.store.all_generations()
+        for folder in folders:
             if folder.name != current:
                 with suppress(OSError), (folder / "lock").open("ab") as lock:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     (folder / "lock").unlink()
                     shutil.rmtree(folder)
+        if len(folders) > len(self.store.all_generations()) == 1 and self.store.figures.exists():
+            with suppress(StoreError):
+                self._clear_figures()
+
+    def _clear_figures(self) -> None:
+        generation = self.store.current()
+        used = {name for _, names in pairs(generation.triples, GG.figures) for name in names.split()}
+        for path in self.store.all_figures():
+            if path.name not in used:
+                path.unlink()
 
 
 @contextmanager
