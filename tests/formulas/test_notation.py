@@ -1,6 +1,8 @@
 """What the notations mean. Each case is a row; trees are written as their keys."""
 
+import doctest
 import json
+from pathlib import Path
 
 import pytest
 
@@ -109,6 +111,7 @@ TREES = {
     "mg(h+x)": "mul(add(var:h var:x) var:g var:m)",
     "a_1(1-q)": "mul(add(neg(var:q) num:1) sub(var:a num:1))",
     "F_1+F_2": "add(sub(var:F num:1) sub(var:F num:2))",
+    "(C_n)^k": "pow(sub(var:C var:n) var:k)",
     "S_2": "sub(var:S num:2)",
     "W=Pt": "eq(mul(var:P var:t) var:W)",
     "PF_2": "seg(var:P sub(var:F num:2))",
@@ -217,3 +220,10 @@ def test_typed_physics_formulas_are_equations(shared):
     readings = [read_span(entry["formula"]) for entry in entries]
     equations = [reading for reading in readings if reading.parsed and reading.statements[0].tree.op == "eq"]
     assert len(equations) >= 0.98 * len(entries)
+
+
+def test_the_manual_s_examples_run():
+    page = Path(__file__).parents[2] / "docs" / "notation.md"
+    results = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert results.attempted
+    assert not results.failed
