@@ -29,7 +29,7 @@ class Prepare(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, self.root)
         self._reason()
-        self._vendor()
+        self.vendor()
 
     def _reason(self) -> None:
         """Runs OWL reasoning over the built-in ontology now, so that a user's first store is ready in seconds."""
@@ -42,7 +42,7 @@ class Prepare(BuildHookInterface):
         PREPARED.mkdir()
         Path(PREPARED, name).write_bytes(gzip.compress(content, mtime=0))
 
-    def _vendor(self) -> None:
+    def vendor(self) -> None:
         """Takes the pages' libraries from npm, unless those of this lock file are already here."""
         root = Path(self.root)
         stamp = root / VENDOR / "stamp"

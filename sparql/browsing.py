@@ -27,7 +27,7 @@ MAX_SOURCES = 300
 MAX_FIELD_VALUES = 40
 MAX_FIELDS = 6
 EXAMPLES_A_SUBJECT = 4
-_LAW = re.compile(r"定理|定律|原理|公式|方程|\b(?:law|theorem|principle|formula|equation)\b")
+_LAW = re.compile(r"定理|定律|原理|\b(?:law|theorem|principle)\b")
 
 
 def once_a_generation(function: Callable[[Generation], Kept]) -> Callable[[Generation], Kept]:

@@ -3,8 +3,8 @@
 from dataclasses import asdict
 
 from formulas.errors import GouguError
+from gougu.web.hits import shown
 from gougu.web.rendering import render
-from gougu.web.searching import shown
 from gougu.web.visits import Visit
 from kg.store import Generation
 from sparql.browsing import Section, ancestry, sections_of, subject_tree

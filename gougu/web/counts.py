@@ -1,7 +1,7 @@
 """How many documents use each concept and each section.
 
-Counting the whole tree takes a search for each concept. So it is done in the background, a few concepts at a time, in
-the workers for users' SPARQL, and once for each generation. Pages show what is known so far.
+Counting the whole tree takes a search for each concept. So it is done in the background, once for each generation, in
+one short call at a time, and a search never waits long for a worker. Pages show what is known so far.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ from kg.store import Generation
 from sparql.browsing import Section
 from sparql.tagging import tagged_documents
 
-CONCEPTS_A_CALL = 12
+CONCEPTS_A_CALL = 4
 # Long enough for a chapter of a small store, so that its page is complete without scripts.
 PATIENCE_SECONDS = 0.3
 
@@ -60,7 +60,7 @@ class Counts:
         for at in range(0, len(section.concepts), CONCEPTS_A_CALL):
             concepts = section.concepts[at : at + CONCEPTS_A_CALL]
             async with self._turn:
-                found = await self._service.query(_tagged, concepts)
+                found = await self._service.read(_tagged, concepts)
             self.known.update(zip(concepts, map(len, found), strict=True))
             documents.update(*found)
         self.known[section.iri] = len(documents)

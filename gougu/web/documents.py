@@ -4,9 +4,9 @@ from http import HTTPStatus
 
 from pyoxigraph import NamedNode
 
+from gougu.web.hits import shown
 from gougu.web.problems import is_heading, problems_of
 from gougu.web.rendering import render
-from gougu.web.searching import shown
 from gougu.web.visits import Visit
 from kg.documents import has_document, read_document, value, values
 from kg.store import Generation
@@ -34,7 +34,7 @@ def document_page(generation: Generation, visit: Visit, fault: str = "") -> str:
         source=origin.name,
         subject=value(triples, node, GG.subject).removeprefix(SECTION.iri),
         stage=value(triples, node, GG.stage).removeprefix(GG.iri),
-        problems=problems_of(document, origin),
+        problems=problems_of(document, origin.name),
         is_heading=is_heading,
         tags=tags_of(generation, document_id, language),
         confirmed=values(triples, node, GG.confirmed_tag),

@@ -22,6 +22,7 @@ _SIGNS = frozenset("+−×,;")
 INVISIBLE = frozenset("\u2061\u2062\u2063")
 _NAMED_CHARACTER = re.compile(r"&(?!lt;|gt;|amp;|quot;)\w+;")
 _ALIGNMENT = re.compile(r"text-align: ?(left|right)")
+_RAISED_PRIMES = etree.XPath("(.//msup | .//msubsup)/*[last()]/descendant-or-self::mo[contains('′″‴', .)]")
 _CONVERTER = LatexToMathML(fancy_error=False)
 
 
@@ -47,6 +48,8 @@ def to_mathml(source: str, is_display: bool = False, marks: tuple[tuple[int, int
         # The content security policy allows no style attribute.
         if side := _ALIGNMENT.search(element.attrib.pop("style")):
             element.set("class", side[1])
+    for prime in _RAISED_PRIMES(root):
+        prime.set("class", "prime")
     lines = _broken(root, is_display)
     symbols = [symbol for line in lines for symbol in _symbols(line)] if marks else []
     marked = {symbol for start, end in marks for symbol in _located(symbols, source, start, end)}

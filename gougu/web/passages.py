@@ -14,9 +14,15 @@ from sparql.hits import Highlight
 
 # A longer formula would make an address that servers refuse.
 MAX_LINKED = 1000
+# What a line break costs in an excerpt, in characters.
+LINE_WIDTH = 30
 # Between two matched parts of a formula, this much is marked with them: the sign in F=ma.
 _JOINT = re.compile(r"[^\w]{0,3}|\s*\\[a-z]+\s*")
 _HAS_STRUCTURE = re.compile(r"[=<>≤≥≈→]|\\(?:frac|dfrac|sqrt|le|ge|ce|sum|int|textless|textgreater)|\w[+^]\S")
+_STOPS = "，。；．,;\n"
+_PHRASE = re.compile(rf"[^{_STOPS}]{{1,80}}[A-Za-z]{{0,20}} ?[{_STOPS}]*|[{_STOPS}]+")
+# Loaders write a table as lines whose cells stand between bars.
+_TABLE = re.compile(r"(?:(?=[^\n]* \| )[^\n]*+(?:\n|\Z)){2,}")
 _COMMAND = re.compile(r"\\[A-Za-z]+|[{}_^\s]")
 _QUOTED_FORMULA = re.compile(r"(?<=[：:] )\$(.+)\$$|(?<=：)\$(.+)\$$", re.DOTALL)
 
@@ -44,8 +50,10 @@ def passage(text: str, spans: Sequence[Span], highlights: Sequence[Highlight] = 
     """With a `length`, only about so many characters, round the best highlight."""
     runs = runs_of(text, spans)
     shown = _excerpt(runs, highlights, length) if length else runs
+    if shown is runs and _TABLE.fullmatch("".join(run.text if run.kind == "prose" else "x" for run in runs)):
+        return _table(runs, highlights)
     before, after = ("…" * (shown[edge] != runs[edge]) if shown else "" for edge in (0, -1))
-    return before + written(shown, highlights, is_excerpt=bool(length)) + after
+    return before + written(shown, highlights, is_excerpt=bool(length)).strip() + after
 
 
 def written(
@@ -68,6 +76,23 @@ def written(
             maths = to_mathml(run.text, is_display, marks)
         parts.append(Markup('<span class="display">{}</span>').format(maths) if is_display else maths)
     return Markup().join(parts)
+
+
+def _table(runs: list[Run], highlights: Sequence[Highlight]) -> Markup:
+    rows: list[list[list[Run]]] = [[[]]]
+    for run in runs:
+        start = run.start
+        for text in re.split(r"(\n| \| )", run.text) if run.kind == "prose" else [run.text]:
+            if text == "\n":
+                rows.append([[]])
+            elif text == " | ":
+                rows[-1].append([])
+            else:
+                rows[-1][-1].append(Run(run.kind, text, start))
+            start += len(text)
+    box = Markup("<span>{}</span>")
+    lines = (box.format(Markup().join(box.format(written(cell, highlights)) for cell in row)) for row in rows)
+    return Markup('<span class="table">{}</span>').format(Markup().join(lines))
 
 
 def _marks(run: Run, highlights: Sequence[Highlight]) -> tuple[tuple[int, int], ...]:
@@ -94,7 +119,7 @@ def _phrases(runs: list[Run]) -> Iterator[Run]:
     """Prose in pieces, each of which an excerpt may begin with."""
     for run in runs:
         if run.kind == "prose":
-            pieces = re.finditer(r"[^，。；．,;\n]{1,80}(?:[A-Za-z]{0,20} ?)[，。；．,;\n]*|[，。；．,;\n]+", run.text)
+            pieces = _PHRASE.finditer(run.text)
             yield from (Run("prose", piece[0], run.start + piece.start()) for piece in pieces)
         else:
             yield run
@@ -103,7 +128,7 @@ def _phrases(runs: list[Run]) -> Iterator[Run]:
 def _width(run: Run) -> int:
     """In Latin characters, of which a Chinese one is as wide as two."""
     if run.kind == "prose":
-        return len(run.text) + sum(character > "\u2e80" for character in run.text)
+        return len(run.text) + sum(character > "\u2e80" for character in run.text) + LINE_WIDTH * run.text.count("\n")
     return len(_COMMAND.sub("", run.text)) + 1
 
 
@@ -116,4 +141,9 @@ def _excerpt(runs: list[Run], highlights: Sequence[Highlight], length: int) -> l
     best = min(highlights, key=lambda h: (h["kind"] != "formula", h["start"] - h["end"]), default=None)
     centre = next((at for at, run in enumerate(phrases) if best and run.end > best["start"]), 0)
     start = min(edges[centre] - length // 3, edges[-1] - length)
-    return [run for at, run in enumerate(phrases) if at == centre or start <= edges[at] < start + length]
+    inside = [at for at in range(len(phrases)) if at == centre or start <= edges[at] < start + length]
+    # Whole clauses, where some fit.
+    clauses = [0, *(at + 1 for at, run in enumerate(phrases) if run.kind == "prose" and run.text[-1] in _STOPS)]
+    first = next((at for at in clauses if inside[0] <= at <= centre), inside[0])
+    ends = [at for at in (*clauses, len(phrases)) if centre < at <= inside[-1] + 1 and edges[at] > start + length * 0.6]
+    return phrases[first : max(ends, default=inside[-1] + 1)]

@@ -5,11 +5,13 @@ from gougu.web.searching import request_of
 from gougu.web.visits import Visit
 from kg.store import Generation
 from kg.vocabulary import PREFIXES
+from sparql.cookbook import recipes
 from sparql.search import prepare
 
 
 def query_page(generation: Generation, visit: Visit) -> str:
     request = request_of(visit)
     is_search = bool(request.query.strip() or request.concept or request.like)
-    query = prepare(generation, request)[1] if is_search else "SELECT * WHERE { ?s ?p ?o } LIMIT 10"
-    return render(visit, "query", query=query, is_search=is_search, recipes=[], chosen="", prefixes=PREFIXES)
+    chosen = next((recipe for recipe in recipes() if recipe.name == visit.one("example")), recipes()[0])
+    query = prepare(generation, request)[1] if is_search else chosen.text
+    return render(visit, "query", query=query, is_search=is_search, recipes=recipes(), chosen=chosen, prefixes=PREFIXES)

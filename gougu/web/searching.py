@@ -2,58 +2,28 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil
 
 from formulas.errors import FormulaError, GouguError
 from gougu.server.parameters import search_request, single
-from gougu.web.problems import ANSWER_ROLES, is_heading, is_one_problem, problem_at
+from gougu.web.hits import shown
 from gougu.web.rendering import render
 from gougu.web.visits import Visit, short
 from kg.documents import read_document
 from kg.store import Generation
 from kg.vocabulary import STAGES, SUBJECTS
 from kg.words import as_term
-from loaders.model import Paragraph
 from sparql.browsing import examples, filter_values, subject_tree
 from sparql.cards import card
 from sparql.catalogue import Concept, describe, find_concept, in_language
 from sparql.completion import complete
-from sparql.hits import Hit
 from sparql.questions import understand
 from sparql.requests import Request
 from sparql.search import Found, Result, search
 
 MAX_PAGE_SIZE = 100
 FILTERS = ("subject", "stage", "section", "source", "metadata")
-# How many paragraphs of a problem's statement are shown above the one that matched.
-LEADING_PARAGRAPHS = 2
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A hit, with what the page adds from its document."""
-
-    hit: Hit
-    source: str
-    paragraph: Paragraph
-    # Where the problem that holds the paragraph starts, and its statement if the paragraph is not that.
-    start: int
-    statement: list[Paragraph]
-    following: list[Paragraph]
-
-
-def shown(generation: Generation, hit: Hit) -> Shown:
-    document, origin = read_document(generation.triples, hit["id"])
-    paragraphs, position = document.paragraphs, hit["position"]
-    start, end = problem_at(document, origin, position)
-    is_problem = is_one_problem(document, origin) or bool(paragraphs[position].role)
-    before = [p for p in paragraphs[start:position] if is_problem and p.role not in ANSWER_ROLES and not is_heading(p)]
-    statement = before[: LEADING_PARAGRAPHS if before and before[0].role else 1]
-    following = [
-        p for p in paragraphs[position + 1 : end][:1] if p.role == "option" or is_heading(paragraphs[position])
-    ]
-    return Shown(hit, origin.name, paragraphs[position], start, statement, following)
 
 
 def request_of(visit: Visit) -> Request:

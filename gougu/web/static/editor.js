@@ -13,6 +13,18 @@ main.append(field);
 field.value = decodeURIComponent(location.hash.slice(1));
 field.placeholder = `\\text{${main.dataset.label}}`;
 field.menuItems = [];
+// The field is always in view, and MathLive would scroll the page round the frame.
+field.onScrollIntoView = field.scrollIntoView = () => {};
+
+// What school formulas need comes first, on one layer.
+const SCHOOL = [
+  "\\frac{#@}{#?} #@^2 #@^{#?} #@_{#?} \\sqrt{#0} 7 8 9 ( )",
+  "x y a b c 4 5 6 \\times \\le",
+  "\\sin \\cos \\tan \\pi \\theta 1 2 3 - \\ge",
+  "\\vec{#0} \\angle \\Delta [left] [right] 0 . = + [backspace]",
+];
+const key = (name) => (name.startsWith("[") ? { label: name, width: 1 } : { latex: name, class: name.includes("frac") ? "small" : "" });
+mathVirtualKeyboard.layouts = [{ label: "123", rows: SCHOOL.map((row) => row.split(" ").map(key)) }, "alphabetic", "greek", "symbols"];
 
 field.addEventListener("input", (event) => {
   tell("formula", field.getValue("latex-without-placeholders"));

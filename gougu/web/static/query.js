@@ -5,7 +5,8 @@ const prefixes = JSON.parse(panel.dataset.prefixes);
 const endpoint = form.action;
 
 Object.assign(Yasgui.Yasqe.defaults, { value: form.elements.query.value, autocompleters: ["variables"], persistenceId: null });
-Object.assign(Yasgui.Yasqe.defaults, { editorHeight: "26rem", screenReaderLabel: panel.dataset.query });
+// Its grammar lacks LATERAL, so it would call every search an error. The server reports real ones.
+Object.assign(Yasgui.Yasqe.defaults, { syntaxErrorCheck: false, editorHeight: "26rem", screenReaderLabel: panel.dataset.query });
 // Tab must lead out of the editor.
 Object.assign(Yasgui.Yasqe.defaults.extraKeys, { Tab: false, "Shift-Tab": false });
 Object.assign(Yasgui.Yasr.defaults, { prefixes, persistenceId: null });
@@ -19,4 +20,5 @@ const editor = new Yasgui(panel, {
   persistenceId: null,
   autofocus: false,
 });
-editor.getTab().query();
+editor.getTab().getYasr().plugins.table.persistentConfig.compact = true;
+editor.getTab().query().catch(() => {}); // YASGUI shows the error itself.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from formulas.errors import GouguError
 from gougu.web.language import phrase
-from gougu.web.problems import ANSWER_ROLES, guess_question, is_heading, is_record, problem_at
+from gougu.web.problems import ANSWER_ROLES, guess_question, is_heading, is_record, problems_of
 from gougu.web.runs import Run, runs_of
 from gougu.web.visits import Visit
 from kg.documents import has_document, read_document, writable
@@ -121,14 +121,15 @@ def sheet_of(generation: Generation, visit: Visit) -> Sheet:
 
 def _item(generation: Generation, pick: Pick) -> Item:
     document, origin = read_document(generation.triples, pick.id)
-    start, end = problem_at(document, origin, pick.start)
+    problems = problems_of(document, origin.name)
+    start, end = next((problem for problem in problems if pick.start < problem.end), problems[-1])
     own = document.paragraphs[start:end]
     paragraphs = tuple(paragraph for paragraph in own if not is_heading(paragraph)) or own
     is_unmarked = len(paragraphs) > 1 and not any(paragraph.role for paragraph in paragraphs)
     length = len(paragraphs)
     if is_unmarked:
         # A problem from a paper is seldom followed by an unmarked solution; a record of a bank often is.
-        length = pick.length or (guess_question(paragraphs) if is_record(origin) else length)
+        length = pick.length or (guess_question(paragraphs) if is_record(origin.name) else length)
     is_answer = [at >= length or paragraph.role in ANSWER_ROLES for at, paragraph in enumerate(paragraphs)]
     question, answer = (
         _blocks([paragraph for paragraph, found in zip(paragraphs, is_answer, strict=True) if found == wanted])
