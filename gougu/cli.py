@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 from typing import Any
 
@@ -67,4 +68,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Imports and analysis make millions of objects and few cycles; the collector's passes took a fifth of the time.
     gc.set_threshold(200_000, 50, 100)
+    # gougu multiplies no large matrices, and each process would start a spinning thread for every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gougu(prog_name="gougu")

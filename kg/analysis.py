@@ -173,8 +173,8 @@ class _Analyser:
             self.statements.append(statement)
             sfe, terms = features(statement.tree), self.batch.terms
             self.batch.formula_lines.append(_formula_lines(number, statement, sfe))
-            shapes = {*sfe.v.split(), *_OPERATOR.findall(sfe.o), *_SMALL_SUBTREE.findall(sfe.o)}
-            self._shapes[number] = [terms.setdefault(shape_term(writable(shape)), len(terms)) for shape in shapes]
+            shapes = {*map(shape_term, writable(sfe.v).split()), *_outline_terms(sfe.o)}
+            self._shapes[number] = [terms.setdefault(shape, len(terms)) for shape in shapes]
         return self._hashes[key]
 
     def _report_unparsed(
@@ -185,6 +185,12 @@ class _Analyser:
                 place = ", ".join(filter(None, [document.id * (document.id != origin.name), _place(paragraph)]))
                 cause = f"{reading.problem}: {paragraph.text[span.start : span.end][:120]}"
                 self.batch.problems.append((origin.source, Problem("formula", origin.name, place, cause)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _outline_terms(outline: str) -> list[str]:
+    outline = writable(outline)
+    return [shape_term(shape) for shape in {*_OPERATOR.findall(outline), *_SMALL_SUBTREE.findall(outline)}]
 
 
 def _place(paragraph: Paragraph) -> str:

@@ -1,14 +1,15 @@
 """The loops over a segment's term rows."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from formulas.matching.compiling import allocating_kernel
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 
-@njit(cache=True, nogil=True)
+@allocating_kernel
 def count_passages(starts: Ints, ends: Ints, paragraphs: Ints, passage_of: Ints, live: NDArray[np.bool_]) -> Ints:
     """How many live passages hold each term."""
     counts = np.zeros(len(starts), dtype=np.int32)
@@ -21,7 +22,7 @@ def count_passages(starts: Ints, ends: Ints, paragraphs: Ints, passage_of: Ints,
     return counts
 
 
-@njit(cache=True, nogil=True)
+@allocating_kernel
 def add_bm25(
     scores: Floats,
     starts: Ints,
@@ -45,7 +46,7 @@ def add_bm25(
             scores[passage] += weights[term] * frequency / (frequency + halves[passage])
 
 
-@njit(cache=True, nogil=True)
+@allocating_kernel
 def find_terms(starts: Ints, ends: Ints, paragraphs: Ints, wanted: Ints) -> NDArray[np.bool_]:
     """Whether each wanted paragraph holds each term."""
     found = np.zeros((len(wanted), len(starts)), dtype=np.bool_)
@@ -62,7 +63,7 @@ def find_terms(starts: Ints, ends: Ints, paragraphs: Ints, wanted: Ints) -> NDAr
     return found
 
 
-@njit(cache=True, nogil=True)
+@allocating_kernel
 def weigh_hits(
     passages: Ints, qualities: NDArray[np.uint8], starts: Ints, size: int, worth: Floats
 ) -> tuple[Floats, Floats, Floats]:

@@ -221,24 +221,16 @@ def _own_rows(arrays: dict[str, NDArray[Any]]) -> tuple[Ints, Ints]:
 
 def _passage_arrays(arrays: dict[str, NDArray[Any]], terms: Ints, paragraphs: Ints) -> dict[str, NDArray[Any]]:
     """The terms of each passage, and in how many passages each term is."""
-    from kg.postings import count_passages
-
     passage_of, starts = arrays["passage_of"], arrays["term_starts"]
     keys = np.sort(passage_of[paragraphs].astype(np.int64) << 32 | terms)
     keys = keys[np.diff(keys, prepend=-1) != 0]
-    live = np.ones(len(arrays["document_of"]), dtype=np.bool_)
-    rows = [_frozen(part) for part in (arrays["term_paragraphs"], passage_of)]
+    is_new = np.diff(passage_of[arrays["term_paragraphs"]], prepend=-1) != 0
+    is_new[starts[:-1]] = True
     return {
-        "passage_starts": starts_of(np.bincount(keys >> 32, minlength=len(live))),
+        "passage_starts": starts_of(np.bincount(keys >> 32, minlength=len(arrays["document_of"]))),
         "passage_terms": (keys & (1 << 32) - 1).astype(np.int32),
-        "term_frequencies": count_passages(starts[:-1], starts[1:], rows[0], rows[1], live),
+        "term_frequencies": np.add.reduceat(is_new, starts[:-1], dtype=np.int32),
     }
-
-
-def _frozen(array: Ints) -> Ints:
-    """Read-only, as a mapped file is, so that numba compiles each loop once."""
-    array.flags.writeable = False
-    return array
 
 
 def _sketches(arrays: dict[str, NDArray[Any]], terms: Ints, paragraphs: Ints) -> NDArray[np.uint16]:

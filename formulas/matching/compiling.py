@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from formulas.matching.packing import Nodes
@@ -28,14 +29,29 @@ class _Cache(FunctionCache):
         return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
 
 
+class _AllocatingCache(_Cache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)  # type: ignore[no-untyped-call]
+        return super().load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result on disk."""
     # numba's cache notices a change to a kernel's own file, but not to the helpers that it takes from other files.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    compiled: Any = numba.njit(**_OPTIONS)(function)
+    return _cached(function, _OPTIONS, _Cache)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that may make arrays, and calls no helper."""
+    return _cached(function, {"nogil": True}, _AllocatingCache)
+
+
+def _cached(function: Function, options: dict[str, Any], cache: Any) -> Function:
+    compiled: Any = numba.njit(**options)(function)
     # With no folder to write to, each process compiles for itself.
     with suppress(RuntimeError):
-        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        compiled._cache = cache(function)
     return cast(Function, compiled)
 
 
