@@ -27,7 +27,7 @@ from kg.rdf_files import format_of
 from kg.reasoning import read_lines, read_quads
 from kg.rebuilding import rebuild
 from kg.store import Store, StoreError
-from kg.vocabulary import DCT, EXPORT, GG, OWL, RDF, TERM, VOID
+from kg.vocabulary import CORPUS_NODES, DCT, EXPORT, GG, OWL, RDF, TERM, VOID
 from kg.writer import Draft, writer
 
 # Where a file's own statements about documents go, since the default graph's are gougu's.
@@ -58,6 +58,8 @@ def restore(store: Store, path: Path, *, replace: bool = False, workers: Workers
             _check_whole(scratch, path)
             foreign, notes = _not_ours(scratch)
             rebuild(draft, scratch, workers or Workers())
+            if _is_same_release(scratch):
+                _keep_spellings(draft.triples, scratch)
             del scratch
             shutil.rmtree(draft.folder / "scratch", ignore_errors=True)
             _keep(draft, foreign, notes)
@@ -95,19 +97,31 @@ def _check_whole(scratch: pyoxigraph.Store, path: Path) -> None:
         raise GouguError(f"{path.name} is cut short; nothing was restored")
 
 
+def _is_same_release(scratch: pyoxigraph.Store) -> bool:
+    return value(scratch, EXPORT, OWL.versionInfo) == fingerprint()
+
+
+def _keep_spellings(triples: pyoxigraph.Store, scratch: pyoxigraph.Store) -> None:
+    """A formula is stored as it was first met, and a restore meets the documents in another order."""
+    for old in scratch.quads_for_pattern(None, GG.latex, None, _DEFAULT):
+        is_respelt = str(old.subject).startswith(CORPUS_NODES, 1) and old not in triples
+        if is_respelt and (new := list(triples.quads_for_pattern(old.subject, GG.latex, None, _DEFAULT))):
+            triples.remove(new[0])
+            triples.add(old)
+
+
 def _not_ours(scratch: pyoxigraph.Store) -> tuple[list[Quad], list[Quad]]:
     """The default graph's foreign triples: those about other things, and those about the corpus."""
     # In a store, literals have the same canonical form as those of the scratch store.
     known = pyoxigraph.Store()
     known.extend(read_quads("\n".join(load_ontology(read_additions(scratch)).lines())))
-    is_same_release = value(scratch, EXPORT, OWL.versionInfo) == fingerprint()
-    is_export = Quad(GG.Concept, RDF.type, OWL.Class) in scratch
+    has_other_release = Quad(GG.Concept, RDF.type, OWL.Class) in scratch and not _is_same_release(scratch)
 
     def is_ours(quad: Quad) -> bool:
         if isinstance(quad.object, BlankNode) and any(known.quads_for_pattern(quad.subject, quad.predicate, None)):
             return True  # an axiom's list, whose blank nodes another tool may have renamed
         # Another release's built-in entries, and what it inferred, give way to those of this one.
-        is_outdated = is_export and not is_same_release and _is_ontology_node(quad, known)
+        is_outdated = has_other_release and _is_ontology_node(quad, known)
         return is_outdated or quad in known
 
     foreign: list[Quad] = []

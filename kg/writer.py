@@ -28,6 +28,10 @@ class BusyError(StoreError):
     """Another writer holds the store."""
 
 
+class WriteError(StoreError):
+    """The disk is full, or will not be written to."""
+
+
 class Draft:
     """The next generation. With no `base`, it starts empty."""
 
@@ -172,7 +176,7 @@ def writer(store: Store, *, create: bool = False, wait: float = WAIT_SECONDS) ->
                 holder.clear()
     except OSError as error:
         cause = error.strerror or str(error).rpartition(": ")[2]
-        raise StoreError(f"cannot write to the store: {cause}; what it held before is unchanged") from error
+        raise WriteError(f"cannot write to the store: {cause}; what it held before is unchanged") from error
 
 
 def _mend_pointer(store: Store) -> None:

@@ -59,9 +59,9 @@ def serve(store: "Store", token: str, token_file: Path | None, cors: tuple[str, 
       gougu serve
       gougu serve --port 8080 --token-file token.txt --cors https://editor.example
     """
-    from gougu.server import serving
     from kg.upkeep import open_generation
     from sparql.following import catch_up
+    from sparql.protocol.pool import preload
 
     token = (token_file.read_text(encoding="utf-8-sig", errors="replace") if token_file else token).strip()
     if (token_file and not token) or not (token.isascii() and token.isprintable()):
@@ -72,5 +72,8 @@ def serve(store: "Store", token: str, token_file: Path | None, cors: tuple[str, 
     if settings.follow and not (store.exists() and store.replica_mark.exists()):
         catch_up(store, settings.follow)
     open_generation(store)
+    preload(["gougu.cli", "gougu.server.app", "gougu.server.warm"])
+    from gougu.server import serving  # meanwhile
+
     with suppress(KeyboardInterrupt):
         serving.serve(store, settings, click.echo)

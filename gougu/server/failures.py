@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from formulas.errors import GouguError
 from kg.store import StoreError
-from kg.writer import BusyError
+from kg.writer import WriteError
 from sparql.protocol.errors import Refusal
 
 _HEADERS: dict[int, dict[str, str]] = {
@@ -26,9 +26,10 @@ def explain(request: Request, error: Exception) -> tuple[int, str]:
     if isinstance(error, ClientDisconnect):
         return HTTPStatus.BAD_REQUEST, "the request was cut off"
     if isinstance(error, StoreError):
-        is_full = isinstance(error.__cause__, OSError) and "write" in str(error) and not isinstance(error, BusyError)
         message = str(error).replace(f" at {request.app.state.service.store.path}", "")
-        return HTTPStatus.INSUFFICIENT_STORAGE if is_full else HTTPStatus.SERVICE_UNAVAILABLE, message
+        return HTTPStatus.INSUFFICIENT_STORAGE if isinstance(
+            error, WriteError
+        ) else HTTPStatus.SERVICE_UNAVAILABLE, message
     if isinstance(error, GouguError):
         return HTTPStatus.BAD_REQUEST, str(error)
     return HTTPStatus.INTERNAL_SERVER_ERROR, "gougu failed on this request; the server's log has the details"

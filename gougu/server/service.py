@@ -15,7 +15,7 @@ from starlette.requests import Request
 from formulas.errors import GouguError
 from gougu.server.access import Access
 from gougu.server.settings import Settings
-from kg.store import Generation, Store
+from kg.store import Generation, Store, StoreError
 from kg.upkeep import open_generation
 from kg.writer import clear_old_generations
 from sparql.following import catch_up
@@ -28,6 +28,7 @@ Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 COURTESY_SECONDS = 0.5
+REPAIRS = 4
 UPKEEP_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
@@ -106,13 +107,14 @@ class Service:
     async def _read(
         self, pool: Pool, function: Callable[..., Any], args: tuple[Any, ...], listener: Listener | None
     ) -> Any:
-        while True:
+        for _ in range(REPAIRS):
             try:
                 return await pool.call(function, *args, listener=listener)
             except Outdated:
                 if not self._repairing or self._repairing.done():
                     self._repairing = asyncio.create_task(self.write(_repair))
                 await asyncio.shield(self._repairing)
+        raise StoreError("the store's index stays outdated; if gougu was upgraded, restart the server")
 
     async def _keep_up(self) -> None:
         trouble = ""

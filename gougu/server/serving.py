@@ -17,7 +17,6 @@ from gougu.server.monitoring import JsonFormatter
 from gougu.server.service import Service
 from gougu.server.settings import Settings
 from kg.store import Store
-from sparql.protocol.pool import preload
 
 MAX_URL_BYTES = 65_000
 MAX_HEAD_BYTES = 256 * 1024
@@ -80,7 +79,6 @@ def serve(store: Store, settings: Settings, announce: Callable[[str], None]) -> 
     with _listen(settings.host, settings.port) as listener:
         settings = replace(settings, port=listener.getsockname()[1])
         service = Service(store, settings)
-        preload(["gougu.cli", "gougu.server.app", "gougu.server.warm"])
         for handler in logging.root.handlers:
             handler.setFormatter(JsonFormatter())
         logging.getLogger("gougu").setLevel(logging.INFO)

@@ -17,6 +17,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
+from multiprocessing import forkserver
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -32,10 +33,11 @@ log = logging.getLogger(__name__)
 
 
 def preload(modules: Sequence[str]) -> None:
-    """Names the modules that every worker starts with. Call it before the first pool is used."""
+    """Starts loading, in the background, the modules that every worker starts with. Call it before the first pool is used."""
     # The fork server is started with `python -c`, which would import from whatever folder we are in.
     os.environ["PYTHONSAFEPATH"] = "1"
     _CONTEXT.set_forkserver_preload(list(modules))
+    forkserver.ensure_running()
 
 
 @dataclass(frozen=True)

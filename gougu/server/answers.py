@@ -1,0 +1,96 @@
+"""What the JSON API answers. These run in the workers."""
+
+import json
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import TypedDict, get_args
+
+from formulas.comparison import Comparison, compare_formulas
+from formulas.errors import GouguError
+from gougu.server.parameters import Parameters, search_request, single
+from kg.corrections import Verdict
+from kg.documents import has_document, read_document
+from kg.store import Generation
+from loaders.model import Span
+from sparql.catalogue import find_concept
+from sparql.protocol.errors import Refusal
+from sparql.requests import TAG_SCORE, Request
+from sparql.search import Result, search
+from sparql.tagging import Tag, tags_of
+
+Answerer = Callable[[Generation, Parameters], object]
+
+
+class ParagraphAnswer(TypedDict):
+    text: str
+    heading: str
+    role: str
+    line: int
+    page: int
+    spans: list[Span]
+    figures: list[str]
+
+
+class DocumentAnswer(TypedDict):
+    id: str
+    title: str
+    source: str
+    metadata: list[tuple[str, str]]
+    paragraphs: list[ParagraphAnswer]
+
+
+class TagsAnswer(TypedDict):
+    id: str
+    tags: list[Tag]
+
+
+def encoded(generation: Generation, answer: Answerer, parameters: Parameters) -> bytes:
+    return json.dumps(answer(generation, parameters), ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def hits(generation: Generation, parameters: Parameters) -> Result:
+    return search(generation, search_request(parameters))
+
+
+def comparison(generation: Generation, parameters: Parameters) -> Comparison:
+    return compare_formulas(single(parameters, "a"), single(parameters, "b"))
+
+
+def _document_id(generation: Generation, parameters: Parameters) -> str:
+    document_id: str = single(parameters, "id")
+    if not has_document(generation.triples, document_id):
+        raise Refusal(HTTPStatus.NOT_FOUND, f"no document has the id {document_id}")
+    return document_id
+
+
+def document(generation: Generation, parameters: Parameters) -> DocumentAnswer:
+    stored, origin = read_document(generation.triples, _document_id(generation, parameters))
+    paragraphs = [
+        ParagraphAnswer(
+            text=paragraph.text,
+            heading=paragraph.heading,
+            role=paragraph.role,
+            line=paragraph.line,
+            page=paragraph.page,
+            spans=list(paragraph.formulas),
+            figures=[figure.name for figure in paragraph.figures],
+        )
+        for paragraph in stored.paragraphs
+    ]
+    return DocumentAnswer(
+        id=stored.id, title=stored.title, source=origin.name, metadata=list(stored.metadata), paragraphs=paragraphs
+    )
+
+
+def tags(generation: Generation, parameters: Parameters) -> TagsAnswer:
+    document_id = _document_id(generation, parameters)
+    checked = Request("", language=single(parameters, "language", "zh"), least=single(parameters, "least", TAG_SCORE))
+    return TagsAnswer(id=document_id, tags=tags_of(generation, document_id, checked.language, checked.least))
+
+
+def correction(generation: Generation, parameters: Parameters) -> tuple[str, dict[str, Verdict]]:
+    """The document's id, and the verdicts by concept."""
+    verdicts = {find_concept(generation, name): kind for kind in get_args(Verdict) for name in parameters.get(kind, [])}
+    if not verdicts:
+        raise GouguError("name a concept to confirm, reject or reset")
+    return _document_id(generation, parameters), verdicts
