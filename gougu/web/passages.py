@@ -30,8 +30,8 @@ _QUOTED_FORMULA = re.compile(r"(?<=[：:] )\$(.+)\$$|(?<=：)\$(.+)\$$", re.DOTA
 def formula(
     source: str, is_display: bool = False, marks: tuple[tuple[int, int], ...] = (), is_tab_stop: bool = True
 ) -> Markup:
-    """As a link to the search for it."""
-    return Markup('<a class="formula" href="{}" data-latex="{}"{}>{}</a>').format(
+    """As a link to the search for it. MathML gives a link no name, so its source does."""
+    return Markup('<a class="formula" href="{}" aria-label="{}"{}>{}</a>').format(
         link("/", q=f"${source.strip()}$"),
         source.strip(),
         Markup("" if is_tab_stop else ' tabindex="-1"'),
@@ -60,14 +60,10 @@ def written(
     runs: Sequence[Run], highlights: Sequence[Highlight] = (), is_excerpt: bool = False, is_linked: bool = True
 ) -> Markup:
     parts = []
-    for at, run in enumerate(runs):
+    for run in runs:
         marks = _marks(run, highlights)
         if run.kind == "prose":
-            # A displayed formula ends the line before it, and its own.
-            follows, precedes = (0 <= near < len(runs) and runs[near].kind == "display" for near in (at - 1, at + 1))
-            prose = _prose(run, marks)
-            prose = Markup(prose.lstrip("\n")) if follows else prose
-            parts.append(Markup(prose.rstrip("\n")) if precedes else prose)
+            parts.append(_prose(run, marks))
             continue
         is_display = run.kind == "display"
         if is_linked and len(run.text) <= MAX_LINKED and _HAS_STRUCTURE.search(run.text):

@@ -50,6 +50,10 @@ def runs_of(text: str, spans: Sequence[Span]) -> list[Run]:
         runs += [parts[0]._replace(kind="display")] if dollars == "$$" and is_alone and len(parts) == 1 else parts
         done = after
     runs.append(Run("prose", text[done:], done))
+    # A displayed formula has its own line, so the breaks round it would add empty ones.
+    for at in [at for at, run in enumerate(runs) if run.kind == "display"]:
+        runs[at - 1] = runs[at - 1]._replace(text=runs[at - 1].text.removesuffix("\n"))
+        runs[at + 1] = Run("prose", runs[at + 1].text[1:], runs[at + 1].start + 1)
     return [run for run in runs if run.text]
 
 

@@ -21,4 +21,9 @@ const editor = new Yasgui(panel, {
   autofocus: false,
 });
 editor.getTab().getYasr().plugins.table.persistentConfig.compact = true;
+// YASGUI leaves its page size without a name, and its scrolling boxes out of the keyboard's reach.
+new MutationObserver(() => {
+  for (const size of panel.querySelectorAll(".tableSizer")) size.ariaLabel = size.parentElement.firstChild.textContent;
+  for (const box of panel.querySelectorAll(".CodeMirror-scroll")) box.tabIndex = 0;
+}).observe(panel, { childList: true, subtree: true });
 editor.getTab().query().catch(() => {}); // YASGUI shows the error itself.

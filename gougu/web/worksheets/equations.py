@@ -19,6 +19,7 @@ _LIMITS: dict[str, tuple[str, ...]] = {"msub": ("sub",), "munder": ("sub",), "ms
 _LIMITS |= dict.fromkeys(("msubsup", "munderover"), ("sub", "sup"))
 _BIG = frozenset("∑∏∐∫∬∭∮⋃⋂⋀⋁")
 _FENCES = frozenset("()[]{}|‖⟨⟩⌊⌋⌈⌉") | INVISIBLE
+_SIGNS = frozenset("+−±×÷⋅∗=<>≤≥⩽⩾≠≈⇒⇔")
 _BARS = frozenset("\u0332\u0305‾¯_")
 # Word takes an accent as a combining character.
 _ACCENTS = {"→": "\u20d7", "←": "\u20d6", "↔": "\u20e1", "^": "\u0302", "ˆ": "\u0302", "~": "\u0303", "˙": "\u0307"}
@@ -55,9 +56,16 @@ def _row(elements: list[Element]) -> list[Element]:
     for element in rest:
         if element.tag in _LIMITS and element[0].text in _BIG:
             row.append(_big_operator(element, next(rest, None)))
+        elif _dangles(element, elements):
+            row.append(_run(element.text, nor="1"))
         else:
             row += _converted(element)
     return row
+
+
+def _dangles(element: Element, row: list[Element]) -> bool:
+    """LibreOffice draws ¿ for the missing operand of Na⁺ or of a line that starts with =, unless the sign is text."""
+    return element.text in _SIGNS and (element is row[-1] or (element is row[0] and element.text not in "+−±"))
 
 
 def _big_operator(element: Element, operand: Element | None) -> Element:

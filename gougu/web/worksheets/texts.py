@@ -16,21 +16,31 @@ _LIST_NUMBER = re.compile(r"^(\s*\d+)([.)])(?=\s)", re.MULTILINE)
 _TEX_SIGNS = str.maketrans(
     {sign: "\\" + sign for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "\n": "\\par\n"}
+    | {"⟨": r"\ensuremath{\langle}", "⟩": r"\ensuremath{\rangle}"}
 )
 _PREAMBLE = r"""% Compile with XeLaTeX.
+\PassOptionsToPackage{no-math}{fontspec}
 \documentclass[a4paper,11pt]{article}
 \usepackage[margin=2.2cm]{geometry}
 \usepackage[scheme=plain]{ctex}
 \usepackage{mathtools,amssymb,graphicx}
 % Greek letters, signs and circled numbers in prose come from the Chinese font.
 \xeCJKDeclareCharClass{CJK}{"0370->"03FF, "2100->"27BF}
+% Commands that web renderers know and LaTeX does not, and cases with any number of columns.
+\def\lt{<}\def\gt{>}\def\degree{^\circ}\let\exist\exists\let\infin\infty\let\oiint\iint\let\overrightharpoon\vec
+\def\R{\mathbb{R}}\def\N{\mathbb{N}}\def\Z{\mathbb{Z}}\def\Complex{\mathbb{C}}\let\Reals\R\let\reals\R
+\def\eqdef{\overset{\text{def}}{=}}\def\overparen{\overset{\frown}}
+\newcommand{\xlongequal}[2][]{\underset{#1}{\overset{#2}{=\!=\!=}}}
+\renewenvironment{cases}{\left\{\begin{array}{@{}*{9}{l}}}{\end{array}\right.}
 \setlength{\parindent}{0pt}
 \setlength{\emergencystretch}{3em}
 \begin{document}
+% With xeCJK loaded, amsmath's own fails inside aligned.
+\def\cdots{\mathinner{\cdotp\cdotp\cdotp}}
 """
 
 
-def _joined(runs: list[Run], prose: Callable[[str], str], display: str = "$${}$$") -> str:
+def _joined(runs: list[Run], prose: Callable[[str], str], display: str = "\n$${}$$\n") -> str:
     forms = {"inline": "${}$", "display": display}
     parts = [prose(run.words) if run.kind == "prose" else forms[run.kind].format(_latex(run)) for run in runs]
     # Two formulas that touch would read as the opening of a displayed one.
@@ -85,7 +95,9 @@ def latex(sheet: Sheet, pictures: Pictures) -> bytes:
         return rf"\includegraphics[width={picture.centimetres:.1f}cm]{{{picture.file}}}"
 
     def listed(items: list[tuple[int, list[Block]]], room: str) -> list[str]:
-        texts = [(n, _paragraphs(b, pictures, lambda runs: _joined(runs, prose, r"\[{}\]"), figure)) for n, b in items]
+        texts = [
+            (n, _paragraphs(b, pictures, lambda runs: _joined(runs, prose, "\n\\[{}\\]\n"), figure)) for n, b in items
+        ]
         return [r"\begin{enumerate}", *(rf"\item[{n}.] {text}{room}" for n, text in texts), r"\end{enumerate}"]
 
     parts = [_PREAMBLE + rf"\begin{{center}}\Large\bfseries {prose(sheet.title)}\end{{center}}"]

@@ -70,7 +70,9 @@ def _numbered(document: Document, number: int, blocks: list[Block], pictures: di
     paragraph.add_run(f"{number}.\t")
     for at, block in enumerate(blocks):
         paragraph = indented() if at and block.runs else paragraph
-        for run in block.runs:
+        for place, run in enumerate(block.runs):
+            if place and "display" in (block.runs[place - 1].kind, run.kind):
+                paragraph = indented()
             _add(paragraph, run)
         for picture in (pictures[name] for name in block.figures if name in pictures):
             paragraph.paragraph_format.keep_with_next = True
