@@ -18,6 +18,11 @@ _DEFAULT = DefaultGraph()
 _SPAN = re.compile(r"(\d+)-(\d+)(p?)")
 _INTEGER = f"^^{XSD.integer} .\n"
 _FORMULA = f" {GG.has_formula} <"
+_SPANS, _LINE, _PAGE = map(str, (GG.spans, GG.line, GG.page))
+_PARAGRAPH = (
+    f"<{UNNAMED}> {GG.has_paragraph} {{0}} .\n{{0}} {RDF.type} {GG.Paragraph} .\n"
+    f'{{0}} {GG.text} {{1}} .\n{{0}} {GG.position} "{{2}}"{_INTEGER}'
+)
 # XML cannot carry these in any form, so one of them would break RDF/XML exports and XML results.
 _UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -63,21 +68,20 @@ def paragraph_lines(
     position: int, paragraph: Paragraph, vector: Mapping[str, int], formulas: Collection[int]
 ) -> list[str]:
     node = f"<{UNNAMED}#p{position}>"
-    texts = (
-        (GG.spans, " ".join([f"{start}-{end}{'p' * (kind == 'prose')}" for start, end, kind in paragraph.formulas])),
-        (GG.heading, paragraph.heading),
-        (GG.role, paragraph.role),
-        (GG.figures, " ".join([figure.name for figure in paragraph.figures])),
-    )
-    numbers = ((GG.line, paragraph.line), (GG.page, paragraph.page))
-    return [
-        f"<{UNNAMED}> {GG.has_paragraph} {node} .\n{node} {RDF.type} {GG.Paragraph} .\n"
-        f'{node} {GG.text} {literal(paragraph.text)} .\n{node} {GG.position} "{position}"{_INTEGER}',
-        *[f"{node} {predicate} {literal(text)} .\n" for predicate, text in texts if text],
-        *[f'{node} {predicate} "{number}"{_INTEGER}' for predicate, number in numbers if number],
-        *[f"{node}{_FORMULA}{formula_iri(number)}> .\n" for number in formulas],
-        *[f'{node} <{term_iri(term)}> "{count}"{_INTEGER}' for term, count in vector.items()],
-    ]
+    spans = " ".join([f"{start}-{end}{'p' * (kind == 'prose')}" for start, end, kind in paragraph.formulas])
+    lines = [_PARAGRAPH.format(node, literal(paragraph.text), position)]
+    if spans:
+        lines.append(f'{node} {_SPANS} "{spans}" .\n')
+    if paragraph.heading or paragraph.role or paragraph.figures:
+        figures = " ".join([figure.name for figure in paragraph.figures])
+        texts = ((GG.heading, paragraph.heading), (GG.role, paragraph.role), (GG.figures, figures))
+        lines += [f"{node} {predicate} {literal(text)} .\n" for predicate, text in texts if text]
+    for predicate, number in ((_LINE, paragraph.line), (_PAGE, paragraph.page)):
+        if number:
+            lines.append(f'{node} {predicate} "{number}"{_INTEGER}')
+    lines += [f"{node}{_FORMULA}{formula_iri(number)}> .\n" for number in formulas]
+    lines += [f'{node} <{term_iri(term)}> "{count}"{_INTEGER}' for term, count in vector.items()]
+    return lines
 
 
 def named(lines: bytes, document_id: str) -> bytes:

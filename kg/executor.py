@@ -139,13 +139,9 @@ def _work(jobs: bytes, lexicon: bytes, version: str) -> Batch:
     if version != fingerprint():
         raise WorkerError("a worker runs another version of gougu; install the same one everywhere")
     with _ONE_AT_A_TIME:
-        collect_seldom()
+        # Trees hold no cycles, and the collector's passes over them took a fifth of the time.
+        gc.set_threshold(2_000_000)
         return analyse(pickle.loads(jobs), _lexicon(lexicon))
-
-
-def collect_seldom() -> None:
-    """Trees hold no cycles, and the collector's passes over them took a fifth of the time."""
-    gc.set_threshold(200_000, 50, 100)
 
 
 @contextmanager

@@ -1,0 +1,189 @@
+"""Times each feature of one store through each interface, with queries that the server has not met."""
+
+import json
+import random
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks.measuring import Client, duration, measure_gougu, p95, print_table
+from benchmarks.servers import Server, serving
+
+INTERFACES = ("Command", "JSON API", "SPARQL", "Page")
+CONCEPT_SEARCH = "`ranked`, a concept"
+FORMULA_SEARCH = "`formula`"
+ADDING = "Add one document, until it is found"
+# The two searches that have targets are asked more often, so that their 95th percentile means something.
+ROUNDS, TARGET_ROUNDS, COLD_ROUNDS = 20, 200, 3
+WARM_UP = 12
+# On a busy machine, a slow answer should be a figure and not an error.
+SERVING = ("--no-access-log", "--timeout", 300)
+
+Times = dict[tuple[str, str], list[float]]
+Parameters = dict[str, str]
+
+_NAMES = 'SELECT DISTINCT ?name { ?c a gg:Concept ; skos:prefLabel ?name FILTER(LANG(?name) = "zh") }'
+# Oxigraph lists values in the order of their hashes, so the first few thousand are a fair sample.
+_FORMULAS = """SELECT ?latex { ?f gg:latex ?latex
+    FILTER(STRSTARTS(STR(?f), "urn:gougu:formula:") && STRLEN(?latex) >= 8 && STRLEN(?latex) <= 80)
+    FILTER NOT EXISTS { ?f gg:unparsed ?any } } LIMIT 3000"""
+_IDS = "SELECT ?id { ?document gg:id ?id } LIMIT 3000"
+_PREFIXES = "PREFIX gg: <urn:gougu:ns#> PREFIX skos: <http://www.w3.org/2004/02/skos/core#> "
+
+
+@dataclass
+class Draws:
+    """Concept names, formulas and ids at random. None comes twice, until a small store runs out of them."""
+
+    names: Iterator[str]
+    formulas: Iterator[str]
+    ids: Iterator[str]
+
+    @classmethod
+    def of(cls, server: Server) -> "Draws":
+        def drawn(query: str) -> Iterator[str]:
+            answer = server.client.post("/sparql", data={"query": _PREFIXES + query}).raise_for_status().json()
+            found = sorted(cell["value"] for row in answer["results"]["bindings"] for cell in row.values())
+            return cycle(random.Random(0).sample(found, len(found)))
+
+        return cls(drawn(_NAMES), drawn(_FORMULAS), drawn(_IDS))
+
+    def name(self) -> str:
+        return next(self.names)
+
+    def formula(self) -> str:
+        return f"${next(self.formulas)}$"
+
+
+SEARCHES: dict[str, Callable[[Draws], Parameters]] = {
+    CONCEPT_SEARCH: lambda draws: {"q": draws.name()},
+    "`ranked`, a formula": lambda draws: {"q": draws.formula()},
+    "`ranked`, both": lambda draws: {"q": f"{draws.name()} {draws.formula()}"},
+    "`ranked`, filtered": lambda draws: {"q": draws.name(), "stage": "senior"},
+    "`ranked`, 100 hits": lambda draws: {"q": draws.name(), "limit": "100"},
+    "Like a document": lambda draws: {"like": next(draws.ids)},
+    FORMULA_SEARCH: lambda draws: {"q": draws.formula(), "mode": "formula"},
+    "`paper`": lambda draws: {"q": draws.name(), "mode": "paper"},
+    "`sfe`": lambda draws: {"q": draws.formula(), "mode": "sfe"},
+    "`keyword`": lambda draws: {"q": draws.name(), "mode": "keyword"},
+}
+# Other features: their parameters, and their command, route and page.
+LOOKUPS: dict[str, tuple[Callable[[Draws], Parameters], str, str, str]] = {
+    "Compare formulas": (lambda draws: {"a": draws.formula(), "b": draws.formula()}, "compare", "/api/compare", ""),
+    "Tag a document": (lambda draws: {"id": next(draws.ids)}, "tag", "/api/tags", ""),
+    "Show a document": (lambda draws: {"id": next(draws.ids)}, "", "/api/documents", "/document"),
+    "Show a concept": (lambda draws: {"id": draws.name()}, "", "", "/concept"),
+    "Suggest names": (lambda draws: {"q": draws.name()[:2]}, "", "", "/suggest"),
+    "Make a worksheet": (lambda draws: {"pick": f"0:{next(draws.ids)}"}, "", "", "/worksheet"),
+}
+
+
+def warm_up(client: Client, draws: Draws) -> None:
+    """Lets the workers start and load their kernels."""
+    for make in islice(cycle(SEARCHES.values()), WARM_UP):
+        client.seconds("/api/search", **make(draws))
+        client.seconds("/sparql", query=json.loads(client.answer)["sparql"])
+        client.seconds("/", **make(draws))
+
+
+def time_features(store: Path) -> Times:
+    with serving(store, *SERVING) as server:
+        draws = Draws.of(server)
+        with closing(Client(server.url)) as client:
+            warm_up(client, draws)
+            times = _time_requests(client, draws)
+        times |= _time_changes(server)
+    return times | _time_commands(store, draws)
+
+
+def _time_requests(client: Client, draws: Draws) -> Times:
+    times: Times = {}
+    for feature, make in SEARCHES.items():
+        times[feature, "JSON API"], queries = [], []
+        for _ in range(TARGET_ROUNDS if feature in (CONCEPT_SEARCH, FORMULA_SEARCH) else ROUNDS):
+            times[feature, "JSON API"].append(client.seconds("/api/search", **make(draws)))
+            queries.append(json.loads(client.answer)["sparql"])
+        # Users' SPARQL has workers of its own, to which these queries are new.
+        times[feature, "SPARQL"] = [client.seconds("/sparql", query=query) for query in queries[:ROUNDS]]
+        times[feature, "Page"] = [client.seconds("/", **make(draws)) for _ in range(ROUNDS)]
+    for feature, (make, _, route, page) in LOOKUPS.items():
+        for interface, path in (("JSON API", route), ("Page", page)):
+            if path:
+                times[feature, interface] = [client.seconds(path, **make(draws)) for _ in range(ROUNDS)]
+    times["Plain SPARQL", "SPARQL"] = [client.seconds("/sparql", query=_plain(draws)) for _ in range(ROUNDS)]
+    return times
+
+
+def _plain(draws: Draws) -> str:
+    return f"{_PREFIXES}SELECT ?text {{ [] gg:id {json.dumps(next(draws.ids))} ; gg:has_paragraph/gg:text ?text }}"
+
+
+def _time_changes(server: Server) -> Times:
+    adding, removing = [], []
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(COLD_ROUNDS):
+            path, word = Path(folder) / f"new-{number}.md", f"newcomer{number}"
+            path.write_text(
+                f"{word} 在直角三角形中，已知两条直角边，由 $c^2=a^2+b^2+{number}$ 求斜边。", encoding="utf-8"
+            )
+            start = time.perf_counter()
+            measure_gougu("index", path, "--store", server.store)
+            while not server.client.get("/api/search", params={"q": word, "mode": "keyword"}).json()["hits"]:
+                time.sleep(0.01)
+            adding.append(time.perf_counter() - start)
+            removing.append(measure_gougu("remove", path.name, "--store", server.store).seconds)
+    return {(ADDING, "Command"): adding, ("Remove one document", "Command"): removing}
+
+
+def _time_commands(store: Path, draws: Draws) -> Times:
+    def seconds(*arguments: object) -> float:
+        return measure_gougu(*arguments, *["--store", store] * (arguments[0] != "compare")).seconds
+
+    def searching(parameters: Parameters) -> float:
+        return seconds("search", parameters.pop("q", ""), *(f"--{name}={given}" for name, given in parameters.items()))
+
+    times: Times = {}
+    for feature, make in SEARCHES.items():
+        rounds = COLD_ROUNDS if feature == CONCEPT_SEARCH else 1
+        times[feature, "Command"] = [searching(make(draws)) for _ in range(rounds)]
+    for feature, (make, command, _, _) in LOOKUPS.items():
+        if command:
+            times[feature, "Command"] = [seconds(command, *make(draws).values())]
+    times["Plain SPARQL", "Command"] = [seconds("query", _plain(draws))]
+    times["Status", "Command"] = [seconds("status")]
+    times["Export as N-Quads", "Command"] = [seconds("export", "-o", "-", "--format", "nq")]
+    return times
+
+
+def searches_a_second(store: Path, workers: int, searches: int = 600, clients: int = 4) -> float:
+    """The clients run on the same cores as the server."""
+    with serving(store, *SERVING, "--workers", workers) as server:
+        draws = Draws.of(server)
+
+        def ask(names: list[str]) -> None:
+            with closing(Client(server.url)) as client:
+                for name in names:
+                    client.seconds("/api/search", q=name)
+
+        with ThreadPoolExecutor(clients) as threads:
+            for count in (clients * WARM_UP, searches):  # the first round warms up
+                shares = [list(islice(draws.names, count // clients)) for _ in range(clients)]
+                start = time.perf_counter()
+                list(threads.map(ask, shares))
+        return searches / (time.perf_counter() - start)
+
+
+def print_times(corpus: str, times: Times) -> None:
+    def cell(taken: list[float]) -> str:
+        tail = f" ({duration(p95(taken))})" if len(taken) >= ROUNDS else ""
+        return duration(statistics.median(taken)) + tail if taken else ""
+
+    features = dict.fromkeys(feature for feature, _ in times)
+    rows = [[feature, *(cell(times.get((feature, way), [])) for way in INTERFACES)] for feature in features]
+    print_table(f"Each feature on {corpus}: median (95th percentile)", ["Feature", *INTERFACES], rows)

@@ -1,0 +1,93 @@
+import json
+import shutil
+from itertools import count
+
+import pytest
+from click.testing import CliRunner
+
+from gougu.cli import gougu as command
+from kg.store import Store
+from kg.vocabulary import CORPUS_NODES
+
+
+class Library:
+    """A store, driven by the command line. It runs in this process, which saves a second each time."""
+
+    def __init__(self, path):
+        self.path = path
+        self.store = Store(path)
+
+    def run(self, *arguments, status=0):
+        done = CliRunner().invoke(command, [arguments[0], f"--store={self.path}", *map(str, arguments[1:])])
+        if not isinstance(done.exception, SystemExit | None):
+            raise done.exception
+        assert done.exit_code == status, done.output
+        return done
+
+    def index(self, *arguments, status=0):
+        return json.loads(self.run("index", "--json", *arguments, status=status).stdout)
+
+    def search(self, query, *options):
+        return json.loads(self.run("search", query, "--json", "--limit=1000", *options).stdout)["hits"]
+
+    def found(self, word):
+        return sorted(hit["id"] for hit in self.search(word, "--mode=keyword"))
+
+    def rankings(self):
+        searches = [["勾股定理"], ["速度 F=ma"], ["a^2+b^2=c^2", "--mode=formula"], ["勾股定理", "--mode=paper"]]
+        return [[(hit["id"], round(hit["score"], 5)) for hit in self.search(*search)] for search in searches]
+
+    def triples(self):
+        """All that is said of documents, paragraphs, formulas and sources."""
+        generation = self.store.current()
+        return {str(quad) for quad in generation.triples if str(quad.subject).startswith(CORPUS_NODES, 1)}
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty")
+    (folder / "nothing").mkdir()
+    Library(folder / "store").index(folder / "nothing")
+    return folder / "store"
+
+
+@pytest.fixture
+def new_library(empty_store, tmp_path):
+    numbers = count()
+    return lambda: Library(shutil.copytree(empty_store, tmp_path / f"store{next(numbers)}"))
+
+
+@pytest.fixture
+def library(new_library):
+    return new_library()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "资料").mkdir()
+    return tmp_path / "资料"
+
+
+@pytest.fixture(scope="session")
+def write_bank():
+    def write(path, records):
+        """Each record is an id and a text, or a line as it is."""
+        lines = [row if isinstance(row, str) else json.dumps({"id": row[0], "text": row[1]}) for row in records]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def problems():
+    def make(numbers):
+        kinds = (
+            "在直角三角形中，斜边满足 $a^2+b^2={0}^2$。\n\n解：由勾股定理，$c={0}$。",
+            "物体的质量是 {0} 千克，求加速度和速度。\n\n解：$F=ma$，$v={0}t$。",
+            "双曲线的焦距是 {0}，且 $a^2+b^2=c^2$，求离心率。",
+        )
+        return [(f"q{number}", kinds[number % 3].format(number)) for number in numbers]
+
+    return make
