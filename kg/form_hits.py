@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from formulas.matching.index import FormulaIndex
 from formulas.matching.sfe import Level
+from formulas.tree import SYMBOL_OPS
 from kg.patterns import pattern_of
 from kg.vocabulary import number_of
 
@@ -27,8 +28,9 @@ PREPARED_FROM = 4_000  # formulas
 _WITH_OTHER_LETTERS = np.array([0.0, 0.25, 0.2, 0.4, 1.0])
 _WITH_SAME_LETTERS = np.array([0.0, 0.8, 0.55, 0.95, 1.0])
 CONTAINED = 0.85
-# A form with fewer nodes than this matches all over (F=ma has 5, a²+b²=c² has 11), so it needs one of its letters.
+# Plain arithmetic with fewer nodes (F=ma has 5, a²+b²=c² has 11) matches all over, so a hit must keep a letter.
 TELLING_SIZE = 9
+_ARITHMETIC = {"add", "mul", "neg", "pow", "eq", "lt", "le", "var", "num", "wild", "text", *SYMBOL_OPS}
 # The size at which a form counts half.
 HALF_SIZE = 3
 
@@ -40,7 +42,7 @@ def graded_hits(index: FormulaIndex, latex: str, *, as_evidence: bool) -> Rows:
     pattern = pattern_of(latex)
     size = len(pattern.steps)
     hits = index.matches(pattern, Level.EXACT if as_evidence and size == 1 else Level.INSTANCE)
-    needs_letter = as_evidence and size < TELLING_SIZE
+    needs_letter = as_evidence and size < TELLING_SIZE and all(node.op in _ARITHMETIC for node in pattern.order)
     kept = np.flatnonzero((hits.letters > 0) | (hits.level == Level.EXACT)) if needs_letter else slice(None)
     levels = hits.level[kept]
     least, most = _WITH_OTHER_LETTERS[levels], _WITH_SAME_LETTERS[levels]

@@ -21,7 +21,7 @@ from sparql.evidence import INSIDE, Evidence
 from sparql.feedback import kinship
 from sparql.plans import Plan
 
-NAME = 2.5
+NAME = 2.2
 NARROWER_NAME = 0.3
 FORMULAS = 4.0
 NEUTRAL = 0.2
@@ -30,12 +30,15 @@ FORM_KINDS = {"form": 1.0, "part": 0.5, "narrower form": 0.25}
 # A narrower concept's term, beside the concept's own strongest.
 NARROWER_TERM = 0.3
 # The sum of term weights at which the context is about three quarters sure.
-FULL_CONTEXT = 9.0
+FULL_CONTEXT = 6.5
+# One occurrence of a term tells nearly as much as several.
+QUICK_SATURATION = 3
 RIVALRY = 6.0
 OTHER_SUBJECT = 0.5
 LATER_STAGE = 0.7
-# The evidence that scores one half.
+# The evidence that scores one half, and the score below which it is a stray word and no more.
 HALF = 2.0
+WEAKEST = 0.1
 # Rarity is taken as if the store also had so many unrelated passages, so that it means something in a small one.
 UNSEEN_PASSAGES = 500
 # The number of passages that a form can be in and still count in full.
@@ -58,6 +61,7 @@ def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
     evidence = evidence * prior
     evidence += kinship(index, evidence) * prior
     scores = evidence / (evidence + HALF)
+    scores *= scores >= WEAKEST
     confirmed = _passages(index, plan.values("confirmed", concept))
     scores[confirmed] = 1.0
     scores[_passages(index, plan.values("rejected", concept))] = 0.0
@@ -75,14 +79,16 @@ def _vector(plan: Plan, kind: str, concept: str, without: Set[str]) -> dict[str,
 
 
 def _mentions(index: Index, terms: list[str]) -> Floats | float:
-    return np.minimum(index.bm25(terms, np.ones(len(terms)), INSIDE, index.halves / 2), 1) if terms else 0.0
+    return (
+        np.minimum(index.bm25(terms, np.ones(len(terms)), INSIDE, index.halves / QUICK_SATURATION), 1) if terms else 0.0
+    )
 
 
 def _context(index: Index, terms: dict[str, float]) -> tuple[Floats, dict[str, float]]:
     hashes = hashes_of(list(terms))
     rarity = np.log((index.size + UNSEEN_PASSAGES) / (index.frequencies(hashes) + FEW_PASSAGES))
     weights = np.array(list(terms.values())) * np.sqrt(rarity)
-    scores = np.tanh(index.bm25(hashes, weights / FULL_CONTEXT, INSIDE, index.halves / 2))
+    scores = np.tanh(index.bm25(hashes, weights / FULL_CONTEXT, INSIDE, index.halves / QUICK_SATURATION))
     return scores, dict(zip(terms, weights.tolist(), strict=True))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from kg.index import Index
 from kg.postings import Floats
 
-SEEDS = 25
+SEEDS = 20
 # A feature must be in so many seeds, and only the most telling ones are used.
 LEAST_SEEDS = 3
 FEATURES = 40

@@ -14,7 +14,7 @@ PHI = 0.1
 # In `ranked`, a document below this has next to nothing of the query.
 LEAST_SCORE = 0.02
 # From this score on, a document is tagged with the concept.
-TAG_SCORE = 0.3
+TAG_SCORE = 0.42
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Search backwards: the concepts that a document uses. A tag is a `ranked` hit for the concept that scores enough."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, TypedDict
 
 from pyoxigraph import NamedNode
@@ -12,17 +13,17 @@ from kg.store import Generation
 from kg.vocabulary import GG, SKOS, TERM, document_iri, term_of
 from sparql.catalogue import describe
 from sparql.composing import Value, compose
-from sparql.hits import Hit, present
+from sparql.hits import present
 from sparql.meanings import meanings
 from sparql.questions import affinities
-from sparql.requests import MAX_LIMIT, TAG_SCORE, Request
-from sparql.running import select
-from sparql.search import prepare
+from sparql.requests import TAG_SCORE
+from sparql.running import Row, select
 from sparql.splitting import Formula
 
 # Scoring every concept takes seconds, so one document is tried against those that its terms and formulas point to.
 CANDIDATES_BY_TERMS = 40
 CANDIDATE_FORMULAS = 300
+CONCEPTS_AT_ONCE = 32
 
 
 class Tag(TypedDict):
@@ -40,16 +41,19 @@ def _named(concepts: Iterable[str]) -> list[tuple[Value, ...]]:
     return [("named", NamedNode(concept), "", 1) for concept in sorted(concepts)]
 
 
-def _tag(generation: Generation, concept: str, hit: Hit, language: str) -> Tag:
-    return Tag(
-        iri=concept,
-        name=describe(generation, concept, language)["name"],
-        score=hit["score"],
-        paragraph=hit["paragraph"],
-        position=hit["position"],
-        reasons=hit["reasons"],
-        evidence=hit["evidence"],
-    )
+def _tags(generation: Generation, rows: list[Row], language: str) -> Iterator[tuple[str, Tag]]:
+    names = {iri: describe(generation, iri, language)["name"] for iri in {row["concept"] for row in rows}}
+    for row, hit in zip(rows, present(generation, rows, language, highlight=False), strict=True):
+        tag = Tag(
+            iri=row["concept"],
+            name=names[row["concept"]],
+            score=hit["score"],
+            paragraph=hit["paragraph"],
+            position=hit["position"],
+            reasons=hit["reasons"],
+            evidence=hit["evidence"],
+        )
+        yield hit["id"], tag
 
 
 def tags_of(generation: Generation, document_id: str, language: str = "zh", least: float = TAG_SCORE) -> list[Tag]:
@@ -58,9 +62,7 @@ def tags_of(generation: Generation, document_id: str, language: str = "zh", leas
         raise GouguError(f"no document has the id {document_id}")
     document = NamedNode(document_iri(document_id))
     query = compose("tags", concepts=_named(_candidates(generation, document)), document=document, least=least)
-    rows = [row for row in select(generation, query) if row["evidence"]]
-    hits = present(generation, rows, language, highlight=False)
-    return [_tag(generation, row["concept"], hit, language) for row, hit in zip(rows, hits, strict=True)]
+    return [tag for _, tag in _tags(generation, select(generation, query), language)]
 
 
 def _candidates(generation: Generation, document: NamedNode) -> set[str]:
@@ -80,19 +82,15 @@ def _candidates(generation: Generation, document: NamedNode) -> set[str]:
 
 def all_tags(generation: Generation, concepts: Iterable[str], language: str, least: float) -> Iterator[tuple[str, Tag]]:
     """Every document's tags of these concepts, with the document's id."""
-    for concept in concepts:
-        offset, rows = 0, None
-        while rows is None or len(rows) == MAX_LIMIT:
-            request = Request("", concept=concept, limit=MAX_LIMIT, offset=offset, least=least)
-            rows = select(generation, prepare(generation, request)[1])
-            offset += len(rows)
-            for hit in present(generation, rows, language, highlight=False):
-                yield hit["id"], _tag(generation, concept, hit, language)
+    remaining = iter(concepts)
+    while batch := list(islice(remaining, CONCEPTS_AT_ONCE)):
+        query = compose("tagged_ids", concepts=_named(batch), least=least, explained=1)
+        yield from _tags(generation, select(generation, query), language)
 
 
 def tagged_documents(generation: Generation, concept: str) -> dict[str, float]:
     """The ids of the documents tagged with a concept, with their scores. Quicker than `all_tags`: no evidence."""
-    rows = select(generation, compose("tagged_ids", concepts=_named([concept]), least=TAG_SCORE))
+    rows = select(generation, compose("tagged_ids", concepts=_named([concept]), least=TAG_SCORE, explained=0))
     return {row["id"]: float(row["score"]) for row in rows}
 
 
