@@ -33,8 +33,9 @@ MAX_WORDS = 64
 LEAST_AFFINITY = 20
 # Words that say that a search is wanted, not what for.
 _ASKING = frozenset(
-    "求 问题 题目 习题 例题 试题 题 练习 有关 相关 用到 使用 利用 运用 应用 找 查找 搜索 公式 用 考查 涉及 计算 定义 概念 综合 及其 简单 "  # noqa: SIM905
-    "problem question exercise about using use find search related formula me show".split()
+    """求 问题 题目 习题 例题 试题 题 练习 有关 相关 用到 使用 利用 运用 应用 找 查找 搜索 公式 用 考查 涉及
+    计算 定义 概念 综合 及其 简单
+    problem question exercise about using use find search related formula me show""".split()  # noqa: SIM905
 )
 _PROSE = re.compile(r"[\u3400-\u9fff]|[A-Za-z][a-z]{4}|[A-Za-z]{2}.*\W[A-Za-z]{3}|[A-Za-z]{3}.*\W[A-Za-z]{2}")
 _NAME_LIKE = re.compile(r"(?=.*(?:[\u3400-\u9fff]|[A-Za-z]{4}|[A-Z]{2}))[\w\s'’\-–—·.]+")
