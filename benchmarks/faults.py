@@ -103,7 +103,7 @@ class Trial:
         self.outcomes: Counter[str] = Counter()
         self._others = self.store.current().manifest.documents
         self._context = multiprocessing.get_context("forkserver")
-        self._context.set_forkserver_preload(["benchmarks.faults", "gougu.server.warm"])
+        self._context.set_forkserver_preload(["gougu.server.app", "gougu.server.warm", "kg.restoring"])
         self._seconds = {}
         _index(self.store, 0)  # loads what indexing needs, before it is timed
         for kind in SHARES:

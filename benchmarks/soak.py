@@ -41,6 +41,9 @@ class Soak:
         self.megabytes: list[float] = []
         self.done = threading.Event()
         self._lock = threading.Lock()
+        # The server and its search workers, which must all last. Query workers start later, and come and go.
+        front = psutil.Process(server.process.pid)
+        self._family = [front, *front.children(recursive=True)]
         (bank := folder / "extra.jsonl").write_text("\n".join(map(json.dumps, EXTRA)), encoding="utf-8")
         self._commands = [("remove", *(record["id"] for record in EXTRA)), ("index", bank)]
         self._right = [{asked: self._answer(server.client, asked) for asked in SEARCHES}]
@@ -89,11 +92,8 @@ class Soak:
                 return
 
     def watch(self) -> None:
-        """The server and the processes that it has had from the start; query workers come and go."""
-        front = psutil.Process(self.server.process.pid)
-        family = [front, *front.children(recursive=True)]
         while not self.done.wait(1):
-            self.megabytes.append(sum(process.memory_info().rss for process in family) / 2**20)
+            self.megabytes.append(sum(process.memory_info().rss for process in self._family) / 2**20)
 
 
 def run(sample_store: Path, folder: Path, seconds: float, clients: int, timeout: float = 10) -> Soak:

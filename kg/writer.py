@@ -22,6 +22,9 @@ from kg.store import FORMAT, DamagedPointerError, Generation, Manifest, Store, S
 from kg.vocabulary import GG
 
 WAIT_SECONDS = 60.0
+# Each small write leaves a few tiny table files, and RocksDB never merges those whose keys do not overlap.
+MAX_TINY_TABLES = 600
+_TINY_BYTES = 2**16
 
 
 class BusyError(StoreError):
@@ -69,6 +72,8 @@ class Draft:
     def publish(self) -> None:
         # A checkpoint is whole and still, even while Oxigraph's background threads go on in the working copy.
         self.triples.flush()
+        if _is_fragmented(self.folder / "work"):
+            self.triples = _copied(self.triples, self.folder / "work" / "anew")
         self.triples.backup(str(self.folder / "triples"))
         del self.triples
         shutil.rmtree(self.folder / "work", ignore_errors=True)
@@ -86,6 +91,24 @@ class Draft:
         replace_file(self.folder / "sources.json", json.dumps(self.sources).encode())
         replace_file(self.folder / "manifest.json", self.manifest.dumps().encode())
         point_to(self.store, self.folder.name)
+
+
+def _is_fragmented(folder: Path) -> bool:
+    """A larger store takes longer to copy, so it puts up with more."""
+    sizes = []
+    for table in folder.glob("*.sst"):
+        with suppress(FileNotFoundError):
+            sizes.append(table.stat().st_size)
+    return sum(size < _TINY_BYTES for size in sizes) > MAX_TINY_TABLES * (1 + sum(sizes) / 2**28)
+
+
+def _copied(triples: pyoxigraph.Store, folder: Path) -> pyoxigraph.Store:
+    copy = pyoxigraph.Store(str(folder))
+    copy.bulk_extend(triples)
+    for graph in triples.named_graphs():
+        copy.add_graph(graph)
+    copy.flush()
+    return copy
 
 
 def read_sources(folder: Path) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from kg.store import Store
 from sparql.remote import TIMEOUT_SECONDS, failed_call, server_root
 
 
-def catch_up(replica: Store, primary: str, /) -> bool:
+def catch_up(replica: Store, primary: str) -> bool:
     """Copies the primary's generation, unless the replica has it. Returns whether it did."""
     if "://" in primary:
         root = server_root(primary)

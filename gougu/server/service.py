@@ -62,11 +62,11 @@ class Service:
         **kwargs: Arguments.kwargs,
     ) -> Answer:
         """Runs `function(generation, *args)` in a search worker."""
-        return cast(Answer, await self._read(self._searchers, _bound(function, kwargs), args, None))
+        return cast(Answer, await self._read(self._searchers, _bound(function, kwargs), *args))
 
     async def query(self, function: Callable[..., Answer], *args: Any, listener: Listener | None = None) -> Answer:
         """As `read`, but in the workers for users' SPARQL, so that it can never hold up a search."""
-        return cast(Answer, await self._read(self._queriers, function, args, listener))
+        return cast(Answer, await self._read(self._queriers, function, *args, listener=listener))
 
     async def write(
         self,
@@ -104,12 +104,10 @@ class Service:
             for pool in self.pools:
                 pool.close()
 
-    async def _read(
-        self, pool: Pool, function: Callable[..., Any], args: tuple[Any, ...], listener: Listener | None
-    ) -> Any:
+    async def _read(self, pool: Pool, function: Callable[..., Any], *args: Any, **options: Any) -> Any:
         for _ in range(REPAIRS):
             try:
-                return await pool.call(function, *args, listener=listener)
+                return await pool.call(function, *args, **options)
             except Outdated:
                 if not self._repairing or self._repairing.done():
                     self._repairing = asyncio.create_task(self.write(_repair))
@@ -121,10 +119,12 @@ class Service:
         while True:
             try:
                 if not self._is_warm:
-                    await asyncio.gather(*(self.read(_rehearse) for _ in range(self._searchers.size)))
+                    # With no time limit, since the very first search may have code to compile.
+                    pool = self._searchers
+                    await asyncio.gather(*(self._read(pool, _rehearse, limits=Limits()) for _ in range(pool.size)))
                     self._is_warm = True
                     log.info("ready")
-                if self.settings.follow and await self.write(catch_up, self.settings.follow):
+                if self.settings.follow and await self._writer.call(catch_up, self.settings.follow):
                     log.info("copied the primary's generation")
                 with suppress(GouguError):
                     await asyncio.to_thread(clear_old_generations, self.store)

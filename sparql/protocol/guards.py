@@ -10,11 +10,13 @@ import secrets
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from http import HTTPStatus
+from typing import Any
 
 import pyoxigraph
 
 from formulas.errors import GouguError
-from kg.vocabulary import PREFIXES
+from kg.vocabulary import GG, PREFIXES
+from sparql.functions import AGGREGATES
 from sparql.protocol.errors import Refusal
 from sparql.protocol.tokens import keyword, prologue_end, tokens
 
@@ -30,6 +32,11 @@ _REMOTE_CALL = re.compile(
     (?P<iri><(?P<scheme>https?)://(?P<host>[a-z0-9.-]+|\[[0-9a-f:]+\])(?::(?P<port>\d+))?(?:[/?][^<>\\\s]*)?>)""",
     re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
+# All that the parser needs to know of us. The aggregates are never called.
+_GRAMMAR: dict[str, Any] = {
+    "prefixes": PREFIXES,
+    "custom_aggregate_functions": {getattr(GG, name): list for name in AGGREGATES},
+}
 _FAILING = " DROP GRAPH <urn:gougu:nothing> ; "
 # Keeps a LOAD that is allowed from being respelt. No text can guess it.
 _ALLOWED_LOAD = f"x{secrets.token_hex(16)}"
@@ -73,14 +80,14 @@ def _parse_query(text: str, base: str) -> None:
     """Oxigraph has no parser on its own, but it evaluates nothing if asked to fill in a variable that is not there."""
     absent = {pyoxigraph.Variable(f"v{secrets.token_hex(8)}"): pyoxigraph.Literal("")}
     with suppress(RuntimeError):
-        pyoxigraph.Store().query(text, base_iri=base, prefixes=PREFIXES, substitutions=absent)  # type: ignore[arg-type]
+        pyoxigraph.Store().query(text, base_iri=base, substitutions=absent, **_GRAMMAR)  # type: ignore[arg-type]
 
 
 def _parse_update(text: str, base: str) -> None:
     """The whole text is parsed first, and the operation that we put in front then fails."""
     start = prologue_end(text)
     try:
-        pyoxigraph.Store().update(text[:start] + _FAILING + text[start:], base_iri=base, prefixes=PREFIXES)
+        pyoxigraph.Store().update(text[:start] + _FAILING + text[start:], base_iri=base, **_GRAMMAR)
     except RuntimeError:
         pass
     except SyntaxError as error:

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 def preload(modules: Sequence[str]) -> None:
-    """Starts loading, in the background, the modules that every worker starts with. Call it before the first pool is used."""
+    """Loads, in the background, the modules that every worker starts with. Call it before any pool is used."""
     # The fork server is started with `python -c`, which would import from whatever folder we are in.
     os.environ["PYTHONSAFEPATH"] = "1"
     _CONTEXT.set_forkserver_preload(list(modules))

@@ -86,8 +86,6 @@ class Reading:
     def rest(self) -> None:
         with suppress(GouguError, Outdated):
             self._release_if_old()
-            if self._generation and not self._generation.is_whole():
-                self._generation = None
             if self._prepare and not self._generation:
                 self.run(self._prepare)
 

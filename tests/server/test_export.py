@@ -18,7 +18,7 @@ from kg.indexing import index_paths
 from kg.restoring import NOTES, restore
 from kg.status import status_of
 from kg.store import Store, StoreError
-from kg.upkeep import open_generation
+from kg.upkeep import editing, open_generation
 from kg.vocabulary import CONCEPT, DCT, EXPORT, GG, RDF, SECTION, TERM, document_iri
 from kg.writer import BusyError, writer
 from sparql.protocol.own_data import own_default
@@ -144,6 +144,24 @@ def test_foreign_triples_are_kept_and_another_tools_blank_nodes_are_not_foreign(
     restore(copy := Store(tmp_path / "copy"), path)
     assert set(own_default(copy.current().triples)) == {*own_default(small.current().triples), added}
     assert note in copy.current().triples
+
+
+def test_another_releases_entries_give_way(small, gougu, tmp_path):
+    lines = gougu("export", "-o", "-", "--store", small.path).stdout.replace(fingerprint(), "older")
+    (path := tmp_path / "a.nq").write_text(f"{lines}{CONCEPT.gone} {RDF.type} {GG.Concept} .", "utf-8")
+    assert restore(copy := Store(tmp_path / "copy"), path).foreign == 0
+    assert len(quads(copy)) == len(quads(small))
+
+
+def test_small_writes_do_not_pile_up_files(small, tmp_path, monkeypatch):
+    monkeypatch.setattr("kg.writer.MAX_TINY_TABLES", 25)
+    store = Store(shutil.copytree(small.path, tmp_path / "store"))
+    added = [Quad(RDF.value, RDF.value, pyoxigraph.Literal(number), NOTES) for number in range(12)]
+    for quad in added:
+        with editing(store) as draft:
+            draft.triples.add(quad)
+        assert len(list(store.current().folder.glob("triples/*.sst"))) < 35
+    assert quads(store) == quads(small) | set(added)
 
 
 @pytest.mark.parametrize(

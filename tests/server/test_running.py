@@ -46,14 +46,6 @@ def test_only_a_replica_is_overwritten_and_only_from_a_willing_primary(server, o
         catch_up(Store(tmp_path / "replica"), server.url)
 
 
-def test_a_running_server_mends_its_index(strict_server):
-    before, store = found(strict_server, "勾股定理"), Store(strict_server.store)
-    name = store.current_name()
-    (store.generations / name / "lexicon.json").unlink()
-    wait_until(lambda: found(strict_server, "勾股定理") == before and store.current_name() != name)
-    assert found(strict_server, "勾股定理") == before
-
-
 def test_a_lost_store_is_reported_without_its_path(strict_server):
     pointer = Store(strict_server.store).pointer
     aside = pointer.rename(pointer.with_suffix(".aside"))

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from benchmarks.servers import RUNAWAY, wait_until
+from kg.store import Store
 
 WRITES = [
     ("POST", "/sparql", {"data": {"update": "CLEAR GRAPH <urn:x:none>"}}),
@@ -88,6 +89,7 @@ def test_the_words_are_free_as_text(server):
     pattern = 'BIND("SERVICE <x> {}"@load AS ?service) ?Load service:load 1'
     text = f"PREFIX service: <urn:load:> SELECT ?service {{ {pattern} }} # LOAD"
     assert send(server, text).status_code == 200
+    assert send(server, "SELECT ?load (gg:plan(?clue) AS ?plan) {} GROUP BY ?load").status_code == 200
 
 
 @pytest.mark.parametrize(("method", "path", "body"), WRITES)
@@ -198,13 +200,16 @@ def test_a_runaway_update_changes_nothing(strict_server):
     assert send(strict_server, "CREATE GRAPH <urn:x:late>", "update").status_code == 204
 
 
-def test_killed_workers_are_replaced(strict_server):
+def test_killed_workers_are_replaced_and_a_damaged_index_is_mended(strict_server):
+    store = Store(strict_server.store)
+    (store.current().folder / "lexicon.json").unlink()
     killed = workers(strict_server)
     for worker in killed:
         worker.kill()
     wait_until(lambda: not any(map(is_running, killed)))
     assert strict_server.client.get("/api/search?q=勾股定理").json()["hits"]
     assert send(strict_server, "ASK {}").json()["boolean"]
+    assert store.current().is_whole()
 
 
 def test_no_worker_outlives_its_server(serve, sample_store):
