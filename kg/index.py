@@ -169,6 +169,11 @@ class Index:
         return _joined(hashes, np.uint64), _joined(owners, np.intp)
 
     @cached_property
+    def word_counts(self) -> NDArray[np.uint8]:
+        """How many different terms each paragraph has."""
+        return _joined([segment.word_counts for segment in self._segments], np.uint8)
+
+    @cached_property
     def variety(self) -> Floats:
         """How many different terms and shapes each passage has, against the average."""
         sizes = _joined([np.diff(segment.passage_starts) for segment in self._segments], np.float64)

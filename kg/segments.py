@@ -48,6 +48,7 @@ class Segment:
         self.passage_of: Ints = load("passage_of")
         self.document_of: Ints = load("document_of")
         self.lengths: NDArray[np.float32] = load("lengths")
+        self.word_counts: NDArray[np.uint8] = load("word_counts")
         self.term_hashes: NDArray[np.uint64] = load("term_hashes")
         self.term_starts: Ints = load("term_starts")
         self.term_paragraphs: Ints = load("term_paragraphs")
@@ -182,6 +183,7 @@ def _term_arrays(batches: Sequence["Batch"], offsets: Ints, passage_of: Ints) ->
     totals = np.bincount((np.cumsum(is_first) - 1) * 2 + (keys >> 8 & 1), keys & 255, minlength=2 * len(firsts))
     return {
         "lengths": lengths.astype(np.float32),
+        "word_counts": np.minimum(np.bincount(paragraphs, is_word[terms], len(passage_of)), 255).astype(np.uint8),
         "term_hashes": np.sort(hashes),
         "is_word": np.pad(is_word, (0, len(hashes) - len(is_word)))[np.argsort(hashes)],
         "term_starts": starts_of(np.bincount(firsts >> 38, minlength=len(hashes))),

@@ -1,10 +1,11 @@
 """How surely each passage uses a concept. A concept's hits and a document's tags both come from this score.
 
-    evidence = names + context + formulas · (NEUTRAL + √context)
+    evidence = context + hypot(names, formulas · (NEUTRAL + √context))
 
-Context multiplies formula evidence: without any, a formula still counts, and with a rival's it counts less. Passages
-that are worded like the best ones then gain a little, and the sum is squeezed into 0 to 1. The weights were tuned on
-half of the judged topics; see docs/benchmarks.md.
+A name and a formula say much the same, so they are not simply added. Context multiplies formula evidence: without
+any, a formula still counts, and with a rival's it counts less. Passages that are worded like the best ones then gain
+a little, and the sum is squeezed into 0 to 1. The weights were tuned on half of the judged topics; see
+docs/benchmarks.md.
 """
 
 from collections.abc import Set
@@ -21,7 +22,7 @@ from sparql.evidence import INSIDE, Evidence
 from sparql.feedback import kinship
 from sparql.plans import Plan
 
-NAME = 2.2
+NAME = 2.6
 NARROWER_NAME = 0.3
 FORMULAS = 4.0
 NEUTRAL = 0.2
@@ -56,9 +57,8 @@ def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
     if rivals := _vector(plan, "rival term", concept, {*names, *terms}):
         formulas /= 1 + RIVALRY * np.maximum(_context(index, rivals)[0] - context, 0)
     named = NAME * _mentions(index, names) + NARROWER_NAME * _mentions(index, narrower)
-    evidence = named + context + FORMULAS * formulas * (NEUTRAL + np.sqrt(context))
     prior = _prior(index, plan, concept)
-    evidence = evidence * prior
+    evidence = prior * (context + np.hypot(named, FORMULAS * formulas * (NEUTRAL + np.sqrt(context))))
     evidence += kinship(index, evidence) * prior
     scores = evidence / (evidence + HALF)
     scores *= scores >= WEAKEST
@@ -67,7 +67,8 @@ def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
     scores[_passages(index, plan.values("rejected", concept))] = 0.0
     kinds = {"name": dict.fromkeys(names, _NAME_WORTH), "narrower": dict.fromkeys(narrower, _NAME_WORTH / 2)}
     shown = {term: weight for term, weight in weights.items() if term not in kinds["narrower"]}
-    return Evidence(scores, concept, marks, kinds | {"context": shown}, frozenset(confirmed))
+    borrowed = frozenset(plan.values("narrower form", concept)).difference(plan.values("form", concept))
+    return Evidence(scores, concept, marks, kinds | {"context": shown}, frozenset(confirmed), borrowed)
 
 
 def _vector(plan: Plan, kind: str, concept: str, without: Set[str]) -> dict[str, float]:

@@ -23,6 +23,10 @@ class Evidence:
     terms: dict[str, dict[str, float]] = field(default_factory=dict)
     # The passages of documents that a user tagged with the concept.
     confirmed: frozenset[int] = frozenset()
+    # The forms that belong to narrower concepts.
+    narrower_forms: frozenset[str] = frozenset()
+    # Whether the query only may mean the concept. A hit mentions the one guess that fits it best, if any does.
+    is_guess: bool = False
 
 
 def strongest(index: Index, marks: Marks) -> Floats:

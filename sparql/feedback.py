@@ -40,6 +40,7 @@ def kinship(index: Index, evidence: Floats) -> Floats | float:
     likeness = index.bm25(features[best], weights[best], 0.0, index.zeros() + 1e-9) / np.sqrt(
         0.25 + 0.75 * index.variety
     )
+    likeness = np.maximum(likeness - likeness[index.live_passages].mean(), 0)
     if (typical := likeness[found] @ trust) <= 0:
         return 0.0
     gain = GAIN * (evidence[found] @ trust) * index.size / (index.size + SMALL_STORE)

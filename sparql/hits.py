@@ -1,6 +1,7 @@
 """Turns the rows of a search into hits: the paragraph, the reasons in plain words, and the spans to highlight."""
 
 import json
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, TypedDict
 
@@ -8,7 +9,7 @@ from pyoxigraph import NamedNode
 
 from formulas.matching.pairs import match
 from formulas.matching.sfe import Level
-from formulas.notation import read_span
+from formulas.notation import Statement, read_span
 from kg.documents import read_spans, value
 from kg.patterns import tree_of
 from kg.store import Generation
@@ -18,6 +19,8 @@ from loaders.model import Span
 from sparql.catalogue import in_language, texts
 from sparql.reasons import TERM_KINDS, reasons_for
 from sparql.running import Row
+
+QUOTED_LENGTH = 60
 
 
 class Highlight(TypedDict):
@@ -94,9 +97,18 @@ def _formula_highlights(text: str, spans: list[Span], evidence: list[dict[str, A
                 found = match(tree_of(hit["form"]), own[0].tree, Level.INSTANCE) if hit["level"] != "none" else None
                 parts = found.spans if found else [(own[0].start, own[0].end)]
                 highlights += [Highlight(start=start + at, end=start + until, kind="formula") for at, until in parts]
-                hit["latex"] = own[0].latex
+                hit["latex"] = _quotation(own[0], text[start:end], parts)
                 break
     return highlights
+
+
+def _quotation(statement: Statement, source: str, parts: Sequence[tuple[int, int]]) -> str:
+    """Of a long derivation, only the stretch that matched."""
+    if len(statement.latex) > QUOTED_LENGTH and parts:
+        stretch = read_span(source[min(at for at, _ in parts) : max(until for _, until in parts)])
+        if stretch.parsed and len(stretch.statements) == 1:
+            return stretch.statements[0].latex
+    return statement.latex
 
 
 def _without_overlaps(highlights: list[Highlight]) -> list[Highlight]:

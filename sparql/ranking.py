@@ -12,6 +12,7 @@ from kg.vocabulary import formula_iri
 from sparql.evidence import Evidence
 from sparql.folding import fold_duplicates
 from sparql.plans import Plan
+from sparql.requests import FAINT_SCORE
 from sparql.scoring import Scorer
 from sparql.support import Rows
 
@@ -21,6 +22,8 @@ DECIMALS = 9
 FORMULA_WORTH = 4.0
 # Evidence below this share of a hit's best goes unmentioned.
 WORTH_MENTIONING = 0.3
+# Beside a name, a weaker hit than this is more likely chance than the law at work.
+SLIGHT_HIT = 0.12
 TERMS_SHOWN = 8
 
 
@@ -75,6 +78,10 @@ class Ranking:
             done += size
             floor = WORTH_MENTIONING * max((view.scores[at] for view in views), default=0.0)
             relevant = [view for view in views if view.scores[at] > 0 and view.scores[at] >= floor]
+            guess = max((view for view in relevant if view.is_guess), key=lambda view: view.scores[at], default=None)
+            if guess and guess.scores[at] < FAINT_SCORE and not all(view.is_guess for view in relevant):
+                guess = None
+            relevant = [view for view in relevant if view is guess or not view.is_guess]
             worth = sum((view.worth[own] * view.scores[at] for view in relevant), np.zeros(size))
             # The title's row is never the one to show, unless there is no other.
             worth[0] -= 1e9 * (passages[at] == firsts[at])
@@ -91,6 +98,7 @@ class _View:
     def __init__(self, index: Index, evidence: Evidence, rows: Ints, passages: Ints) -> None:
         self._index = index
         self._evidence = evidence
+        self.is_guess = evidence.is_guess
         self._rows = rows
         self._passages = passages.tolist()
         self.scores: list[float] = evidence.scores[passages].tolist()
@@ -137,8 +145,8 @@ class _View:
             result["confirmed"] = True
         place = own.start + int(self._strengths[own].argmax())
         place = shown if self._strengths[shown] >= 0.8 * self._strengths[place] else place
-        if place in self._marks:
+        if place in self._marks and (self._strengths[place] >= SLIGHT_HIT or "name" not in result):
             strength, form, formula, level = self._marks[place]
             hit = {"form": form, "formula": formula_iri(formula), "level": Level(level).name.lower()}
-            result["hit"] = hit | {"strength": round(strength, 4)}
+            result["hit"] = hit | {"strength": round(strength, 4), "narrower": form in self._evidence.narrower_forms}
         return result

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from sparql.requests import FAINT_SCORE
+
 TERM_KINDS = ("name", "narrower", "context", "word")
 TERMS_QUOTED = 5
-FAINT_SCORE = 0.25
 
 _PHRASES = {
     "name": ("提到{concept}", "names {concept}"),
@@ -19,6 +20,7 @@ _PHRASES = {
         "有形似{concept}的式子，但语境不足以确认：${latex}$",
         "has a look-alike of {concept}, with too little context to be sure: ${latex}$",
     ),
+    "concept narrower": ("用到{concept}之下的公式：${latex}$", "uses a formula that comes under {concept}: ${latex}$"),
     "concept exact": ("用到{concept}：${latex}$", "uses {concept}: ${latex}$"),
     "concept renamed": ("用到{concept}，字母不同：${latex}$", "uses {concept} with other letters: ${latex}$"),
     "concept structure": ("有与{concept}同结构的式子：${latex}$", "has a formula shaped like {concept}: ${latex}$"),
@@ -40,7 +42,8 @@ def reasons_for(evidence: list[dict[str, Any]], name_of: Callable[[str], str], l
         keys = [kind for kind in TERM_KINDS if kind in part]
         if (hit := part.get("hit")) and hit["formula"] not in quoted:
             quoted.add(hit["formula"])
-            sure = f"concept {hit['level']}" if part["score"] >= FAINT_SCORE else "doubtful"
+            level = "narrower" if hit["narrower"] else hit["level"]
+            sure = f"concept {level}" if part["score"] >= FAINT_SCORE else "doubtful"
             keys.insert("name" in keys, sure if concept else hit["level"])
         if concept and part.get("confirmed"):
             keys.insert(0, "confirmed")

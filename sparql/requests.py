@@ -9,10 +9,12 @@ MODES = ("ranked", "paper", "sfe", "formula", "keyword")
 MAX_LIMIT = 10_000
 MAX_OFFSET = 1_000_000
 # The paper's threshold and constant: a paragraph is relevant if cos θ + φ > α. See docs/benchmarks.md.
-ALPHA = 0.3
+ALPHA = 0.21
 PHI = 0.1
 # In `ranked`, a document below this has next to nothing of the query.
 LEAST_SCORE = 0.02
+# Below this, a reason says that the evidence for a concept is faint.
+FAINT_SCORE = 0.25
 # From this score on, a document is tagged with the concept.
 TAG_SCORE = 0.42
 
@@ -38,7 +40,7 @@ class Request:
     least: float = LEAST_SCORE
     alpha: float = ALPHA
     phi: float = PHI
-    # Of the reasons: "zh" or "en". By default, Chinese if the query has Chinese in it.
+    # Of the reasons: "zh" or "en". By default, that of the query's words, or else of the best hit.
     language: str = ""
 
     def __post_init__(self) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -21,8 +22,12 @@ from sparql.support import Rows
 FILTERS = ("subject", "stage", "source", "metadata")
 # Added to each part of a mixed query before they are multiplied, so that a missing part lowers a hit but keeps it.
 MISSING = 0.05
-# What a formula's meanings, and the concepts that words suggest, can add to the formula and the words themselves.
-MEANING = 0.35
+# The share of a formula's score that depends on its being used in one of its meanings, and what a meaning earns alone.
+MEANING = 0.45
+MEANING_ALONE = 0.25
+# The concept score at which a meaning is beyond doubt.
+SURE = 0.75
+# What the concepts that words suggest can add to the words themselves.
 SUGGESTION = 0.4
 FORMULA_DEPTH = 1000
 
@@ -81,8 +86,11 @@ class Scorer:
             if clue.value == by:
                 if clue.concept not in self._concepts:
                     self._concepts[clue.concept] = concept_evidence(self.index, self.plan, clue.concept)
-                    self._noted(self._concepts[clue.concept])
-                np.maximum(best, clue.weight * self._concepts[clue.concept].scores, out=best)
+                    self._noted(replace(self._concepts[clue.concept], is_guess=role != "named"))
+                # A high power, so that the usual meaning of a formula comes well before the others.
+                np.maximum(
+                    best, clue.weight ** (4 if role == "meant" else 1) * self._concepts[clue.concept].scores, out=best
+                )
         return best
 
     def _ranked(self) -> Floats:
@@ -92,8 +100,9 @@ class Scorer:
         forms = self.plan.values("formula")
         for form in forms:
             own = self._noted(formula_evidence(self.index, form, self.allowed))
-            meant = self._best_concept("meant", form)
-            parts.append((own * (1 - MEANING + MEANING * meant) + MEANING / 2 * meant**2, len(forms) ** -0.5))
+            meant = np.minimum(self._best_concept("meant", form) / SURE, 1)
+            scores = own * (1 - MEANING + MEANING * meant) + (1 - own) * MEANING_ALONE * meant**2
+            parts.append((scores, len(forms) ** -0.5))
         if words := self.plan.values("word"):
             own = self._noted(word_evidence(self.index, words))
             suggested = self._best_concept("suggested", "")

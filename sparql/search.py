@@ -7,7 +7,7 @@ from typing import TypedDict
 from pyoxigraph import NamedNode
 
 from formulas.errors import GouguError
-from kg.documents import has_document, read_document, values
+from kg.documents import has_document, read_document, value, values
 from kg.store import Generation
 from kg.vocabulary import GG, SECTION, SUBJECTS
 from sparql.catalogue import Concept, describe, find_concept, find_sections, find_stage, find_subject
@@ -15,7 +15,7 @@ from sparql.composing import Value, Values, compose
 from sparql.hits import Hit, present
 from sparql.questions import MAX_QUERY_LENGTH, Mention, Question, understand
 from sparql.requests import Request
-from sparql.running import select
+from sparql.running import Row, select
 
 Asked = list[tuple[str, Value, float]]
 
@@ -42,7 +42,7 @@ class Result(TypedDict):
 def search(generation: Generation, request: Request) -> Result:
     question, query = prepare(generation, request)
     rows = select(generation, query)
-    language = request.language or ("zh" if re.search("[\u3400-\u9fff]", request.query) else "en")
+    language = request.language or _language(generation, request.query, question, rows)
     mentions = {mention.iri: mention for mention in reversed(question.concepts)}
     return Result(
         hits=present(generation, rows, language, highlight=True),
@@ -56,6 +56,15 @@ def search(generation: Generation, request: Request) -> Result:
         corrected=question.corrected,
         sparql=query,
     )
+
+
+def _language(generation: Generation, query: str, question: Question, rows: list[Row]) -> str:
+    """That of the query's words; for a bare formula, that of the best hit."""
+    if rows and not question.terms:
+        document = NamedNode(rows[0]["paragraph"].partition("#")[0])
+        first = sorted(values(generation.triples, document, GG.has_paragraph))[:1]
+        query = rows[0]["title"] + "".join(value(generation.triples, NamedNode(iri), GG.text) for iri in first)
+    return "zh" if re.search("[\u3400-\u9fff]", query) else "en"
 
 
 def prepare(generation: Generation, request: Request) -> tuple[Question, str]:

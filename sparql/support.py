@@ -1,14 +1,19 @@
 """What the `paper` and `sfe` modes ask about a paragraph: its strongest SFE hit, and the support of its context."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from formulas.matching.sfe import Level
 from kg.index import Index, Marks
 from kg.postings import Floats
 from kg.vocabulary import document_iri, place_of, term_of
 from sparql.plans import Plan
+
+# A line of a derivation, with no more terms than this, has no context of its own and is read with its passage's.
+BARE_LINE_TERMS = 3
 
 
 class Rows:
@@ -71,9 +76,16 @@ class Paragraphs:
         """cos θ between vector A and each vector B, projected onto A's terms (Li, Xu and Tian)."""
         vector = {term_of(clue.value): clue.weight for clue in self._plan.clues("term")}
         a = np.array(list(vector.values()))
-        paragraphs, terms, counts = self._rows.index.term_rows(list(vector))
-        b = counts.astype(np.float64)
-        products = np.bincount(paragraphs, a[terms] * b, self._size)
-        lengths = np.sqrt(np.bincount(paragraphs, b * b, self._size) * (a @ a))
-        result: Floats = np.divide(products, lengths, out=np.zeros(self._size), where=lengths > 0)
-        return result
+        index = self._rows.index
+        paragraphs, terms, counts = index.term_rows(list(vector))
+        own = _cosines(a, paragraphs, terms, counts, len(index.passage_of))
+        around = _cosines(a, index.passage_of[paragraphs], terms, counts, len(index.document_of))[index.passage_of]
+        return np.append(np.where(index.word_counts <= BARE_LINE_TERMS, around, own), 0.0)
+
+
+def _cosines(a: Floats, owners: NDArray[Any], terms: NDArray[Any], counts: NDArray[Any], size: int) -> Floats:
+    cells, which = np.unique(owners.astype(np.int64) * len(a) + terms, return_inverse=True)
+    b, (owners, terms) = np.bincount(which, counts), np.divmod(cells, len(a) or 1)
+    lengths = np.sqrt(np.bincount(owners, b * b, size) * (a @ a))
+    result: Floats = np.divide(np.bincount(owners, a[terms] * b, size), lengths, out=np.zeros(size), where=lengths > 0)
+    return result
