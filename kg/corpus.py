@@ -24,7 +24,9 @@ LOAD_BYTES = 48_000_000
 # Below this, a transaction is quicker than writing table files.
 BULK_BYTES = 2_000_000
 # So many segments of about one size are merged, if they fit in one.
-MERGE_WIDTH = 6
+MERGE_WIDTH = 4
+# Every segment adds to each search, and analysing one of this size again takes only 0.1 s, so two are a crowd.
+TINY_SEGMENT = 1000
 # Removed triples slow every read until their table files are rewritten. That pays once this share of documents went.
 COMPACTED_SHARE = 0.2
 
@@ -181,12 +183,16 @@ class Corpus:
     def _to_merge(self) -> list[SegmentEntry]:
         """Crowds of segments of one size, and segments that are mostly removed documents."""
         segments = self.draft.manifest.segments
-        tiers = defaultdict(list)
+        tiers, tiny = defaultdict(list), []
         for entry in segments:
             segment = self._open(entry)
             size = len(segment.passage_of) + len(segment.formula_paragraphs)
-            tiers[math.floor(math.log(SEGMENT_SIZE / size, MERGE_WIDTH))].append(entry)
-        crowded = [entry for tier, own in tiers.items() if tier > 0 and len(own) >= MERGE_WIDTH for entry in own]
+            if size < TINY_SEGMENT:
+                tiny.append(entry)
+            elif size * MERGE_WIDTH < SEGMENT_SIZE:
+                tiers[int(math.log(SEGMENT_SIZE / size, MERGE_WIDTH))].append(entry)
+        crowded = [entry for tier in tiers.values() if len(tier) >= MERGE_WIDTH for entry in tier]
+        crowded += tiny if len(tiny) > 1 else []
         return [entry for entry in segments if entry in crowded or 2 * len(entry.removed) > entry.documents]
 
     def _merge(self, chosen: list[SegmentEntry]) -> None:

@@ -5,12 +5,18 @@ jieba only looks up stretches of the text that it cuts, so entries that begin wi
 """
 
 import marshal
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 
-import jieba
-
 from kg.cache import cache_name, cached
+
+# Where there is a pkg_resources, jieba spends 0.1 s importing it, only to find its own folder.
+_is_hidden = sys.modules.setdefault("pkg_resources", None) is None  # type: ignore[arg-type]
+import jieba  # noqa: E402
+
+if _is_hidden:
+    del sys.modules["pkg_resources"]
 
 
 class Dictionary:

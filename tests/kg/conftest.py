@@ -1,21 +1,28 @@
 import json
 import shutil
+from functools import cache
 from itertools import count
 
 import pytest
 from click.testing import CliRunner
 
 from gougu.cli import gougu as command
+from kg.documents import facts_about, subjects
+from kg.lexicon import Lexicon
 from kg.store import Store
-from kg.vocabulary import CORPUS_NODES
+from kg.vocabulary import CORPUS_NODES, GG, RDF
+
+# Every command would build the same segmenter again.
+load_lexicon = cache(Lexicon.loads)
 
 
 class Library:
     """A store, driven by the command line. It runs in this process, which saves a second each time."""
 
-    def __init__(self, path):
+    def __init__(self, path, size_when_empty=0):
         self.path = path
         self.store = Store(path)
+        self.size_when_empty = size_when_empty
 
     def run(self, *arguments, status=0):
         done = CliRunner().invoke(command, [arguments[0], f"--store={self.path}", *map(str, arguments[1:])])
@@ -38,9 +45,19 @@ class Library:
         return [[(hit["id"], round(hit["score"], 5)) for hit in self.search(*search)] for search in searches]
 
     def triples(self):
-        """All that is said of documents, paragraphs, formulas and sources."""
+        """All that is said of documents, paragraphs, formulas and sources. The rest must be the ontology alone."""
         generation = self.store.current()
-        return {str(quad) for quad in generation.triples if str(quad.subject).startswith(CORPUS_NODES, 1)}
+        triples, kinds = generation.triples, (GG.Document, GG.Paragraph, GG.Formula, GG.Source)
+        nodes = [node for kind in kinds for node in subjects(triples, RDF.type, kind)]
+        own = {
+            str(quad) for node in nodes if node.value.startswith(CORPUS_NODES) for quad in facts_about(triples, node)
+        }
+        assert size_of(generation) - len(own) == self.size_when_empty
+        return own
+
+
+def size_of(generation):
+    return int(next(generation.triples.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"))[0].value)
 
 
 @pytest.fixture(scope="session")
@@ -48,13 +65,14 @@ def empty_store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("empty")
     (folder / "nothing").mkdir()
     Library(folder / "store").index(folder / "nothing")
-    return folder / "store"
+    return folder / "store", size_of(Store(folder / "store").current())
 
 
 @pytest.fixture
-def new_library(empty_store, tmp_path):
-    numbers = count()
-    return lambda: Library(shutil.copytree(empty_store, tmp_path / f"store{next(numbers)}"))
+def new_library(empty_store, tmp_path, monkeypatch):
+    monkeypatch.setattr(Lexicon, "loads", load_lexicon)
+    (path, size), numbers = empty_store, count()
+    return lambda: Library(shutil.copytree(path, tmp_path / f"store{next(numbers)}"), size)
 
 
 @pytest.fixture
@@ -84,7 +102,7 @@ def write_bank():
 def problems():
     def make(numbers):
         kinds = (
-            "在直角三角形中，斜边满足 $a^2+b^2={0}^2$。\n\n解：由勾股定理，$c={0}$。",
+            "在直角三角形中，斜边满足 $a^2+b^2={0}^2$。\n\n解：由勾股定理，$a^2+b^2=c^2$，$c={0}$。",
             "物体的质量是 {0} 千克，求加速度和速度。\n\n解：$F=ma$，$v={0}t$。",
             "双曲线的焦距是 {0}，且 $a^2+b^2=c^2$，求离心率。",
         )

@@ -43,8 +43,7 @@ def assert_as_new(new_library):
         fresh = new_library()
         fresh.index(*paths)
         assert library.triples() == fresh.triples()
-        for word in ("alpha", "beta", "gamma", "delta"):
-            assert library.search(word) == fresh.search(word)
+        assert library.search("alpha beta gamma delta $x+1=2$") == fresh.search("alpha beta gamma delta $x+1=2$")
 
     return check
 
