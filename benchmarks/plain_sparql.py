@@ -1,18 +1,22 @@
 """Times plain SPARQL against Oxigraph's own server, which is loaded with an export of the same store.
 
-    python -m benchmarks.plain_sparql STORE [--rounds 9]
+    python -m benchmarks.plain_sparql STORE [--seconds 4]
 
-The two servers take turns, each on one connection that is kept alive. A query's time is its median.
+The two servers take turns, each on one connection that is kept alive. A query's time is its median; its CPU time
+is the mean, over all the server's processes.
 """
 
 import argparse
+import math
 import statistics
 import tempfile
 import time
 from http.client import HTTPConnection
 from pathlib import Path
 
-from benchmarks.servers import run_gougu, serving, serving_oxigraph
+import psutil
+
+from benchmarks.servers import Server, run_gougu, serving, serving_oxigraph
 from sparql.cookbook import recipes
 
 QUERIES = {
@@ -35,34 +39,44 @@ def timed(connection: HTTPConnection, path: str, query: str) -> float:
     return time.perf_counter() - started
 
 
-def compare(ours: str, theirs: str, rounds: int) -> dict[str, tuple[float, ...]]:
-    medians = {}
-    for name, query in QUERIES.items():
-        ends = [
-            (HTTPConnection(url.removeprefix("http://")), path) for url, path in ((ours, "/sparql"), (theirs, "/query"))
-        ]
-        times = [[timed(*end, query) for end in ends] for _ in range(rounds + 1)][1:]
-        medians[name] = tuple(map(statistics.median, zip(*times, strict=True)))
-        for connection, _ in ends:
-            connection.close()
-    return medians
+def cpu_seconds(server: Server) -> float:
+    front = psutil.Process(server.process.pid)
+    return sum(sum(process.cpu_times()[:4]) for process in [front, *front.children(recursive=True)])
+
+
+def compare(servers: dict[str, Server], query: str, seconds: float) -> list[float]:
+    """Each server's median time, and then each one's CPU time. They are given by the path of their endpoint."""
+    ends = [(HTTPConnection(server.url.removeprefix("http://")), path) for path, server in servers.items()]
+    for end in ends:
+        timed(*end, query)
+    before, deadline = list(map(cpu_seconds, servers.values())), time.monotonic() + seconds
+    rounds: list[list[float]] = []
+    while len(rounds) < 3 or time.monotonic() < deadline:
+        rounds.append([timed(*end, query) for end in ends])
+    used = [(cpu_seconds(server) - old) / len(rounds) for server, old in zip(servers.values(), before, strict=True)]
+    for connection, _ in ends:
+        connection.close()
+    return [*map(statistics.median, zip(*rounds, strict=True)), *used]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("store", type=Path)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--seconds", type=float, default=4, help="for each query")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         run_gougu("export", "-o", export := Path(scratch) / "all.nq", "--store", options.store)
-        with serving(options.store) as ours, serving_oxigraph(export, Path(scratch) / "oxigraph") as theirs:
-            medians = compare(ours.url, theirs.url, options.rounds)
-    ratios = [mine / other for mine, other in medians.values()]
-    medians["all together"] = tuple(map(sum, zip(*medians.values(), strict=True)))
-    print(f"{'':28} {'gougu ms':>10} {'Oxigraph ms':>12} {'ratio':>6}")
-    for name, (mine, other) in medians.items():
-        print(f"{name:28} {mine * 1000:10.2f} {other * 1000:12.2f} {mine / other:6.2f}")
-    print(f"geometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}")
+        with (
+            serving(options.store, "--timeout", 600) as ours,
+            serving_oxigraph(export, Path(scratch) / "oxigraph") as theirs,
+        ):
+            servers = {"/sparql": ours, "/query": theirs}
+            figures = {name: compare(servers, query, options.seconds) for name, query in QUERIES.items()}
+    figures["all together"] = list(map(sum, zip(*figures.values(), strict=True)))
+    print(f"{'':26}", *(f"{title:>10}" for title in ("gougu ms", "Oxigraph", "ratio", "CPU ms", "Oxigraph", "ratio")))
+    for name, times in figures.items():
+        pairs = times[:2], times[2:]
+        print(f"{name:26}", *(f"{a * 1000:10.2f} {b * 1000:10.2f} {a / (b or math.nan):10.2f}" for a, b in pairs))
 
 
 if __name__ == "__main__":

@@ -27,7 +27,6 @@ from sparql.search import search
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
-COURTESY_SECONDS = 0.5
 REPAIRS = 4
 UPKEEP_SECONDS = 1.0
 
@@ -47,9 +46,9 @@ class Service:
         self.store = store
         self.settings = settings
         self.access = Access(settings)
-        limits = settings.timeout, settings.memory, settings.queue
-        self._searchers = Pool("search", Reading(store, _rehearse), settings.workers, Limits(*limits))
-        self._queriers = Pool("query", Reading(store), settings.query_workers, Limits(*limits, COURTESY_SECONDS))
+        limits = Limits(settings.timeout, settings.memory, settings.queue)
+        self._searchers = Pool("search", Reading(store, _rehearse), settings.workers, limits)
+        self._queriers = Pool("query", Reading(store), settings.query_workers, limits, self._searchers)
         self._writer = Pool("write", Writing(store), 1, Limits(queue=settings.queue))
         self.pools = (self._searchers, self._queriers, self._writer)
         self._repairing: asyncio.Task[None] | None = None

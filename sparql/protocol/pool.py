@@ -27,6 +27,7 @@ from sparql.protocol.errors import Refusal
 from sparql.protocol.worker import HEADER, Reading, Task, Writing, framed, work
 
 CHECK_SECONDS = 0.05
+LONG_SECONDS = 0.5
 _CONTEXT = multiprocessing.get_context("forkserver")
 
 log = logging.getLogger(__name__)
@@ -48,8 +49,6 @@ class Limits:
     megabytes: int = 0
     # How many tasks may wait for a worker.
     queue: int = 0
-    # After this many seconds a task yields the processor to all others.
-    courtesy: float = 0
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,10 @@ class _Worker:
 
 
 class Pool:
-    def __init__(self, name: str, role: Reading | Writing, size: int, limits: Limits) -> None:
+    def __init__(
+        self, name: str, role: Reading | Writing, size: int, limits: Limits, superior: "Pool | None" = None
+    ) -> None:
+        """A long task yields the processor once the `superior` pool has work."""
         self.name = name
         self.size = size
         self.limits = limits
@@ -84,6 +86,7 @@ class Pool:
         # How many tasks were ended or turned away, by cause.
         self.stopped: Counter[str] = Counter()
         self._role = role
+        self._superior = superior
         self._places = asyncio.Semaphore(size)
         self._idle: list[_Worker] = []
         self._processes: set[BaseProcess] = set()
@@ -192,10 +195,11 @@ class Pool:
             if limits.megabytes and worker.megabytes() > limits.megabytes:
                 advice = f"stopped at the memory limit of {limits.megabytes:,} MB; sort, group or join fewer rows"
                 raise self._stop("memory", HTTPStatus.INSUFFICIENT_STORAGE, advice)
-            if limits.courtesy and not worker.is_demoted and time.monotonic() > started + limits.courtesy:
+            is_long = time.monotonic() > started + LONG_SECONDS
+            if is_long and not worker.is_demoted and self._superior and self._superior.busy:
                 # A process cannot get its priority back, so this worker is replaced afterwards.
                 worker.is_demoted = True
-                psutil.Process(worker.process.pid).nice(19)
+                psutil.Process(worker.process.pid).nice(min(19, os.nice(0) + 10))
 
     async def _cause_of_death(self, worker: _Worker, seconds: float) -> Refusal:
         await asyncio.to_thread(worker.process.join, 5)

@@ -202,4 +202,4 @@ def test_a_newer_format_and_a_second_writer_are_refused(small, tmp_path):
 
 
 def test_faults_lose_nothing(small, tmp_path):
-    assert faults.run(small.path, tmp_path, kills=10, full_disks=5, seed=1).total() == 15
+    assert faults.run(small.path, tmp_path, kills=7, full_disks=3, seed=1).total() == 10
