@@ -9,17 +9,11 @@ from contextlib import suppress
 
 from formulas.errors import GouguError
 from gougu.server.service import Service
-from kg.store import Generation
-from sparql.browsing import Section
-from sparql.tagging import tagged_documents
+from sparql.browsing import Section, documents_of
 
 CONCEPTS_A_CALL = 4
 # Long enough for a chapter of a small store, so that its page is complete without scripts.
 PATIENCE_SECONDS = 0.3
-
-
-def _tagged(generation: Generation, concepts: list[str]) -> list[list[str]]:
-    return [list(tagged_documents(generation, concept)) for concept in concepts]
 
 
 class Counts:
@@ -60,9 +54,9 @@ class Counts:
         for at in range(0, len(section.concepts), CONCEPTS_A_CALL):
             concepts = section.concepts[at : at + CONCEPTS_A_CALL]
             async with self._turn:
-                found = await self._service.read(_tagged, concepts)
-            self.known.update(zip(concepts, map(len, found), strict=True))
-            documents.update(*found)
+                found = await self._service.read(documents_of, concepts)
+            self.known.update((concept, len(own)) for concept, own in found.items())
+            documents.update(*found.values())
         self.known[section.iri] = len(documents)
         self._counted.add(section.iri)
         return documents

@@ -20,6 +20,7 @@ LINE_WIDTH = 30
 _JOINT = re.compile(r"[^\w]{0,3}|\s*\\[a-z]+\s*")
 _HAS_STRUCTURE = re.compile(r"[=<>≤≥≈→]|\\(?:frac|dfrac|sqrt|le|ge|ce|sum|int|textless|textgreater)|\w[+^]\S")
 _STOPS = "，。；．,;\n"
+_CLOSING = tuple("，。；：、？．）,.;:?)")
 _PHRASE = re.compile(rf"[^{_STOPS}]{{1,80}}[A-Za-z]{{0,20}} ?[{_STOPS}]*|[{_STOPS}]+")
 # Loaders write a table as lines whose cells stand between bars.
 _TABLE = re.compile(r"(?:(?=[^\n]* \| )[^\n]*+(?:\n|\Z)){2,}")
@@ -59,11 +60,15 @@ def passage(text: str, spans: Sequence[Span], highlights: Sequence[Highlight] = 
 def written(
     runs: Sequence[Run], highlights: Sequence[Highlight] = (), is_excerpt: bool = False, is_linked: bool = True
 ) -> Markup:
-    parts = []
-    for run in runs:
-        marks = _marks(run, highlights)
+    parts: list[Markup] = []
+    for at, run in enumerate(runs):
+        marks, is_after_maths = _marks(run, highlights), at and runs[at - 1].kind == "inline"
         if run.kind == "prose":
-            parts.append(_prose(run, marks))
+            prose = _prose(run, marks)
+            if is_after_maths and prose.startswith(_CLOSING):
+                # Or a line could begin with the comma that follows a formula.
+                parts[-1], prose = Markup('<span class="unbroken">{}{}</span>').format(parts[-1], prose[0]), prose[1:]
+            parts.append(prose)
             continue
         is_display = run.kind == "display"
         if is_linked and len(run.text) <= MAX_LINKED and _HAS_STRUCTURE.search(run.text):

@@ -76,7 +76,7 @@ def _results(generation: Generation, visit: Visit, request: Request, result: Res
 
 
 def _meanings(result: Result) -> list[Found]:
-    """What an ambiguous formula or name may mean."""
+    """What an ambiguous formula may mean."""
     meant = [found for found in result["concepts"] if found["role"] == "meant"]
     return meant if len(meant) > 1 else []
 

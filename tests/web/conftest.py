@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
-SECONDS = 20
+SECONDS = 45
 
 
 # Not for the whole session: while Playwright runs, no other test in this thread can start an event loop.

@@ -107,11 +107,11 @@ def test_the_formula_editor_fills_the_box(visit, server, check):
     editor.locator("math-field").press_sequentially("I=U/R")
     expect(page.locator("#q")).to_have_value(r"电流 $I=\frac{U}{R}$")
     expect(page.locator("#reading mfrac")).to_be_visible()
+    assert page.evaluate("scrollY") == 0
     check(page)
     with page.expect_navigation():
         page.keyboard.press("Enter")
     expect(page.locator("#reading")).to_contain_text("欧姆定律")
-    assert page.evaluate("scrollY") == 0
 
 
 def test_meanings_filters_modes_and_pages_are_in_the_address(visit, server):

@@ -14,7 +14,7 @@ field.value = decodeURIComponent(location.hash.slice(1));
 field.placeholder = `\\text{${main.dataset.label}}`;
 field.menuItems = [];
 // The field is always in view, and MathLive would scroll the page round the frame.
-field.onScrollIntoView = field.scrollIntoView = () => {};
+field.onScrollIntoView = Element.prototype.scrollIntoView = () => {};
 
 // What school formulas need comes first, on one layer.
 const SCHOOL = [

@@ -3,7 +3,9 @@
 import cytoscape from "./vendor/cytoscape/cytoscape.esm.min.mjs";
 
 const GAP = { across: 130, down: 9, margin: 24 };
-const MAX_HEIGHT = 900;
+const MAX_HEIGHT = Math.min(900, innerHeight * 0.85);
+// Any smaller, and it cannot be read. What does not fit is reached by dragging.
+const MIN_ZOOM = 0.6;
 
 const section = document.querySelector("#expansion");
 if (section) {
@@ -69,9 +71,9 @@ function draw(frame) {
   const follow = (node) => Object.assign(node.scratch("label").style, { left: `${node.position("x")}px`, top: `${node.position("y")}px` });
   const fit = () => {
     const box = graph.nodes().boundingBox();
-    const scale = Math.min(1, (frame.clientWidth - 2 * GAP.margin) / box.w);
+    const scale = Math.min(1, Math.max(MIN_ZOOM, (frame.clientWidth - 2 * GAP.margin) / box.w));
     frame.style.height = `${Math.min(MAX_HEIGHT, Math.max(240, box.h * scale + 2 * GAP.margin))}px`;
-    graph.resize().fit(undefined, GAP.margin).zoom(Math.min(1, graph.zoom())).center();
+    graph.resize().fit(undefined, GAP.margin).zoom(Math.min(1, Math.max(MIN_ZOOM, graph.zoom()))).center();
   };
   graph.nodes().forEach(follow);
   graph.on("position", "node", ({ target }) => follow(target));

@@ -16,7 +16,6 @@ _LIST_NUMBER = re.compile(r"^(\s*\d+)([.)])(?=\s)", re.MULTILINE)
 _TEX_SIGNS = str.maketrans(
     {sign: "\\" + sign for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "\n": "\\par\n"}
-    | {"⟨": r"\ensuremath{\langle}", "⟩": r"\ensuremath{\rangle}"}
 )
 _PREAMBLE = r"""% Compile with XeLaTeX.
 \PassOptionsToPackage{no-math}{fontspec}
@@ -32,6 +31,7 @@ _PREAMBLE = r"""% Compile with XeLaTeX.
 \def\eqdef{\overset{\text{def}}{=}}\def\overparen{\overset{\frown}}
 \newcommand{\xlongequal}[2][]{\underset{#1}{\overset{#2}{=\!=\!=}}}
 \renewenvironment{cases}{\left\{\begin{array}{@{}*{9}{l}}}{\end{array}\right.}
+\catcode`⟨=\active \def⟨{\ensuremath{\langle}}\catcode`⟩=\active \def⟩{\ensuremath{\rangle}}
 \setlength{\parindent}{0pt}
 \setlength{\emergencystretch}{3em}
 \begin{document}
