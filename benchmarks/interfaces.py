@@ -13,7 +13,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.measuring import Client, duration, measure_gougu, p95, print_table
-from benchmarks.servers import Server, serving
+from benchmarks.servers import Server, serving, wait_until
 
 INTERFACES = ("Command", "JSON API", "SPARQL", "Page")
 CONCEPT_SEARCH = "`ranked`, a concept"
@@ -125,19 +125,22 @@ def _plain(draws: Draws) -> str:
 
 
 def _time_changes(server: Server) -> Times:
+    def is_found() -> bool:
+        return bool(server.client.get("/api/search", params={"q": "newcomer", "mode": "keyword"}).json()["hits"])
+
     adding, removing = [], []
     with tempfile.TemporaryDirectory() as folder:
         for number in range(COLD_ROUNDS):
-            path, word = Path(folder) / f"new-{number}.md", f"newcomer{number}"
+            path = Path(folder) / f"new-{number}.md"
             path.write_text(
-                f"{word} 在直角三角形中，已知两条直角边，由 $c^2=a^2+b^2+{number}$ 求斜边。", encoding="utf-8"
+                f"newcomer 在直角三角形中，已知两条直角边，由 $c^2=a^2+{number}$ 求斜边。", encoding="utf-8"
             )
             start = time.perf_counter()
             measure_gougu("index", path, "--store", server.store)
-            while not server.client.get("/api/search", params={"q": word, "mode": "keyword"}).json()["hits"]:
-                time.sleep(0.01)
+            wait_until(is_found)
             adding.append(time.perf_counter() - start)
             removing.append(measure_gougu("remove", path.name, "--store", server.store).seconds)
+            wait_until(lambda: not is_found())
     return {(ADDING, "Command"): adding, ("Remove one document", "Command"): removing}
 
 
