@@ -136,7 +136,7 @@ class _Analyser:
             heading = paragraph.heading
             readings = read_formulas(paragraph)
             vectors.append(Counter(self.lexicon.segmenter.cut(prose_of(paragraph, readings))))
-            lines += paragraph_lines(position, paragraph, vectors[-1], self._add_formulas(row, readings))
+            lines += paragraph_lines(position, paragraph, vectors[-1], self._add_formulas(row, paragraph, readings))
             self._report_unparsed(document, origin, paragraph, readings)
         subject, stage = profile(document, origin.name, set().union(*vectors), self.lexicon)
         facets = [("subject", subject), ("stage", stage), ("source", origin.name), ("source", origin.source)]
@@ -156,8 +156,12 @@ class _Analyser:
                 batch.term_rows.extend((batch.rows, terms.setdefault(term, len(terms)), count))
             batch.rows += 1
 
-    def _add_formulas(self, row: int, readings: list[Reading]) -> list[int]:
-        hashes = list({self._hash(statement): None for reading in readings for statement in reading.statements})
+    def _add_formulas(self, row: int, paragraph: Paragraph, readings: list[Reading]) -> dict[int, tuple[int, int]]:
+        """The hash of each formula, with where it first stands in the text."""
+        hashes: dict[int, tuple[int, int]] = {}
+        for span, reading in zip(paragraph.formulas, readings, strict=True):
+            for statement in reading.statements:
+                hashes.setdefault(self._hash(statement), (span.start + statement.start, span.start + statement.end))
         for number in hashes:
             self.batch.formula_rows.extend((row, self.batch.formulas[number]))
         for shape in {shape for number in hashes for shape in self._shapes[number]}:

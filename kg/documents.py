@@ -1,7 +1,7 @@
 """A document as triples, and back. What is stored is enough to derive everything else again."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import cast
 
@@ -16,6 +16,7 @@ CORRECTIONS = (GG.confirmed_tag, GG.rejected_tag)
 
 _DEFAULT = DefaultGraph()
 _SPAN = re.compile(r"(\d+)-(\d+)(p?)")
+_PLACES = str(GG.places)
 _INTEGER = f"^^{XSD.integer} .\n"
 _FORMULA = f" {GG.has_formula} <"
 _SPANS, _LINE, _PAGE = map(str, (GG.spans, GG.line, GG.page))
@@ -65,13 +66,16 @@ def document_lines(document: Document, origin: Origin, subject: str, stage: str)
 
 
 def paragraph_lines(
-    position: int, paragraph: Paragraph, vector: Mapping[str, int], formulas: Collection[int]
+    position: int, paragraph: Paragraph, vector: Mapping[str, int], formulas: Mapping[int, tuple[int, int]]
 ) -> list[str]:
     node = f"<{UNNAMED}#p{position}>"
     spans = " ".join([f"{start}-{end}{'p' * (kind == 'prose')}" for start, end, kind in paragraph.formulas])
     lines = [_PARAGRAPH.format(node, literal(paragraph.text), position)]
     if spans:
         lines.append(f'{node} {_SPANS} "{spans}" .\n')
+    if formulas:
+        places = " ".join([f"{number & 0xFFFFFF:06x}:{start}-{end}" for number, (start, end) in formulas.items()])
+        lines.append(f'{node} {_PLACES} "{places}" .\n')
     if paragraph.heading or paragraph.role or paragraph.figures:
         figures = " ".join([figure.name for figure in paragraph.figures])
         texts = ((GG.heading, paragraph.heading), (GG.role, paragraph.role), (GG.figures, figures))
@@ -119,6 +123,12 @@ def has_document(triples: Store, document_id: str) -> bool:
 
 def read_spans(spans: str) -> tuple[Span, ...]:
     return tuple(Span(int(start), int(end), "prose" if p else "markup") for start, end, p in _SPAN.findall(spans))
+
+
+def read_place(triples: Store, paragraph: NamedNode, formula: str) -> tuple[int, int] | None:
+    """Where a formula, given by its IRI, stands in a paragraph's text."""
+    found = re.search(r"(\d+)-(\d+)", value(triples, paragraph, GG.places).partition(f"{formula[-6:]}:")[2])
+    return (int(found[1]), int(found[2])) if found else None
 
 
 def read_paragraph(triples: Store, node: NamedNode) -> Paragraph:

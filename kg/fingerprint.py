@@ -10,6 +10,7 @@ _DERIVING_CODE = (
     "formulas/**/*.py",
     "kg/analysis.py",
     "kg/concept_terms.py",
+    "kg/documents.py",
     "kg/entries.py",
     "kg/form_hits.py",
     "kg/forms.py",

@@ -114,7 +114,15 @@ def terms_inside(term: str) -> set[str]:
 
 def find_term(term: str, folded: str) -> Iterator[tuple[int, int]]:
     """Where a term stands in folded text."""
-    return (found.span() for found in _spelling(term).finditer(folded))
+    # Compiling a pattern costs more than all else here, and most terms are absent or stand just as they are spelt.
+    if term[0] not in folded or (term[-1] > "z" and term[-1] not in folded):
+        return
+    if min(term) > "z" and (start := folded.find(term)) >= 0:
+        while start >= 0:
+            yield start, start + len(term)
+            start = folded.find(term, start + len(term))
+    else:
+        yield from (found.span() for found in _spelling(term).finditer(folded))
 
 
 @lru_cache(maxsize=1 << 12)

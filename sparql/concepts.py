@@ -24,12 +24,14 @@ from sparql.plans import Plan
 
 NAME = 2.6
 NARROWER_NAME = 0.3
-FORMULAS = 4.0
-NEUTRAL = 0.2
+FORMULAS = 5.0
+NEUTRAL = 0.3
 # What a hit counts for, by the kind of form.
 FORM_KINDS = {"form": 1.0, "part": 0.5, "narrower form": 0.25}
 # A narrower concept's term, beside the concept's own strongest.
 NARROWER_TERM = 0.3
+# A concept with so many forms is known by them, and the words of narrower concepts only blur it.
+FORMS_OF_A_LAW = 5
 # The sum of term weights at which the context is about three quarters sure.
 FULL_CONTEXT = 6.5
 # One occurrence of a term tells nearly as much as several.
@@ -51,14 +53,16 @@ _NAME_WORTH = 6.0
 def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
     names, narrower = (list(map(term_of, plan.values(kind, concept))) for kind in ("name", "narrower name"))
     terms = _vector(plan, "term", concept, set(names))
-    terms = {term_of(iri): NARROWER_TERM for iri in plan.values("narrower term", concept)} | terms
+    is_topic = len(plan.values("form", concept)) < FORMS_OF_A_LAW
+    if is_topic:
+        terms = {term_of(iri): NARROWER_TERM for iri in plan.values("narrower term", concept)} | terms
     context, weights = _context(index, terms)
     marks, formulas = _formulas(index, plan, concept)
     if rivals := _vector(plan, "rival term", concept, {*names, *terms}):
         formulas /= 1 + RIVALRY * np.maximum(_context(index, rivals)[0] - context, 0)
-    named = NAME * _mentions(index, names) + NARROWER_NAME * _mentions(index, narrower)
+    named = NAME * _mentions(index, names) + NARROWER_NAME * is_topic * _mentions(index, narrower)
     prior = _prior(index, plan, concept)
-    evidence = prior * (context + np.hypot(named, FORMULAS * formulas * (NEUTRAL + np.sqrt(context))))
+    evidence = prior * context + np.sqrt(prior) * np.hypot(named, FORMULAS * formulas * (NEUTRAL + np.sqrt(context)))
     evidence += kinship(index, evidence) * prior
     scores = evidence / (evidence + HALF)
     scores *= scores >= WEAKEST

@@ -10,7 +10,7 @@ from pyoxigraph import NamedNode
 from formulas.matching.pairs import match
 from formulas.matching.sfe import Level
 from formulas.notation import Statement, read_span
-from kg.documents import read_spans, value
+from kg.documents import read_place, read_spans, value, writable
 from kg.patterns import tree_of
 from kg.store import Generation
 from kg.vocabulary import GG, SKOS, formula_iri, number_of, place_of
@@ -46,7 +46,7 @@ class Hit(TypedDict):
     duplicates: list[str]
 
 
-def present(generation: Generation, rows: list[Row], language: str, *, highlight: bool) -> list[Hit]:
+def present(generation: Generation, rows: list[Row], language: str) -> list[Hit]:
     name_of = cache(partial(_name, generation, language))
     hits = []
     for row in rows:
@@ -55,10 +55,9 @@ def present(generation: Generation, rows: list[Row], language: str, *, highlight
         spans = list(read_spans(value(generation.triples, node, GG.spans)))
         found = json.loads(row["evidence"])
         evidence = [part for part in found if "duplicates" not in part]
-        for part in evidence:
-            if "hit" in part:
-                part["hit"]["latex"] = value(generation.triples, NamedNode(part["hit"]["formula"]), GG.latex)
-        highlights = _formula_highlights(text, spans, evidence) + _term_highlights(text, evidence) if highlight else []
+        formulas = [part["hit"] for part in evidence if "hit" in part]
+        highlights = [mark for hit in formulas for mark in _locate(generation, node, text, hit)]
+        highlights += _term_highlights(text, evidence)
         hits.append(
             Hit(
                 id=row["id"],
@@ -86,28 +85,30 @@ def _term_highlights(text: str, evidence: list[dict[str, Any]]) -> list[Highligh
     return [Highlight(start=start, end=end, kind="term") for term in terms for start, end in find_term(term, folded)]
 
 
-def _formula_highlights(text: str, spans: list[Span], evidence: list[dict[str, Any]]) -> list[Highlight]:
-    """Also gives each hit its spelling in this paragraph; the store keeps only the first that it met."""
-    highlights = []
-    for hit in (part["hit"] for part in evidence if "hit" in part):
-        # The span that holds the stored spelling is nearly always the one, and reading a span is the cost here.
-        for start, end, _ in sorted(spans, key=lambda span: hit["latex"] not in text[span.start : span.end]):
-            statements = read_span(text[start:end]).statements
-            if own := [s for s in statements if formula_iri(number_of(s.tree.key)) == hit["formula"]]:
-                found = match(tree_of(hit["form"]), own[0].tree, Level.INSTANCE) if hit["level"] != "none" else None
-                parts = found.spans if found else [(own[0].start, own[0].end)]
-                highlights += [Highlight(start=start + at, end=start + until, kind="formula") for at, until in parts]
-                hit["latex"] = _quotation(own[0], text[start:end], parts)
-                break
-    return highlights
+def _locate(generation: Generation, paragraph: NamedNode, text: str, hit: dict[str, Any]) -> list[Highlight]:
+    """The matched part of a formula hit, if it is in this paragraph. Gives the hit its LaTeX, as written here."""
+    hit["latex"] = value(generation.triples, NamedNode(hit["formula"]), GG.latex)
+    if not (place := read_place(generation.triples, paragraph, hit["formula"])):
+        return []
+    start, source = place[0], text[place[0] : place[1]]
+    parts: Sequence[tuple[int, int]] = [(0, len(source))]
+    # Parsing is most of the cost of a hit, so a whole formula that is spelt as expected is not read again.
+    if source != hit["latex"] or (hit["level"] != "none" and source != hit["form"]):
+        statements = read_span(source).statements
+        if len(statements) == 1 and formula_iri(number_of(writable(statements[0].tree.key))) == hit["formula"]:
+            found = hit["level"] != "none" and match(tree_of(hit["form"]), statements[0].tree, Level.INSTANCE)
+            parts = found.spans if found else parts
+            hit["latex"] = _quotation(statements[0], source, parts)
+    return [Highlight(start=start + at, end=start + until, kind="formula") for at, until in parts]
 
 
 def _quotation(statement: Statement, source: str, parts: Sequence[tuple[int, int]]) -> str:
     """Of a long derivation, only the stretch that matched."""
-    if len(statement.latex) > QUOTED_LENGTH and parts:
-        stretch = read_span(source[min(at for at, _ in parts) : max(until for _, until in parts)])
-        if stretch.parsed and len(stretch.statements) == 1:
-            return stretch.statements[0].latex
+    stretch = source[min(at for at, _ in parts) : max(until for _, until in parts)]
+    if len(source) > QUOTED_LENGTH and 2 * len(stretch) < len(source):
+        reading = read_span(stretch)
+        if reading.parsed and len(reading.statements) == 1:
+            return reading.statements[0].latex
     return statement.latex
 
 

@@ -16,7 +16,7 @@ LEAST_SCORE = 0.02
 # Below this, a reason says that the evidence for a concept is faint.
 FAINT_SCORE = 0.25
 # From this score on, a document is tagged with the concept.
-TAG_SCORE = 0.42
+TAG_SCORE = 0.45
 
 
 @dataclass(frozen=True)

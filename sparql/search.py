@@ -45,7 +45,7 @@ def search(generation: Generation, request: Request) -> Result:
     language = request.language or _language(generation, request.query, question, rows)
     mentions = {mention.iri: mention for mention in reversed(question.concepts)}
     return Result(
-        hits=present(generation, rows, language, highlight=True),
+        hits=present(generation, rows, language),
         total=int(rows[0]["total"]) if rows else 0,
         concepts=[
             Found(**describe(generation, iri, language), role=mentions[iri].role, fit=mentions[iri].share)

@@ -43,7 +43,7 @@ def _named(concepts: Iterable[str]) -> list[tuple[Value, ...]]:
 
 def _tags(generation: Generation, rows: list[Row], language: str) -> Iterator[tuple[str, Tag]]:
     names = {iri: describe(generation, iri, language)["name"] for iri in {row["concept"] for row in rows}}
-    for row, hit in zip(rows, present(generation, rows, language, highlight=False), strict=True):
+    for row, hit in zip(rows, present(generation, rows, language), strict=True):
         tag = Tag(
             iri=row["concept"],
             name=names[row["concept"]],
