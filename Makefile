@@ -1,24 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv/oldest
+# Two processes, with each file's tests kept together, since they share servers and stores.
+PYTEST := pytest -n 2 --dist loadfile
 
-.PHONY: run test chromium
+.PHONY: run test test-oldest chromium
 
 run: .venv/.installed-run
 	$(BIN)/gougu index gougu/sample --store .gougu
 	$(BIN)/gougu serve --store .gougu --local-writes $(SERVE)
 
-test: .venv/.installed-test node_modules/.package-lock.json chromium
+test: node_modules/.package-lock.json .venv/.installed-test chromium
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/$(PYTEST) $(TESTS)
+
+# The tests again, with each dependency at its lower bound. Those versions have wheels for Python 3.11.
+test-oldest: node_modules/.package-lock.json .venv/.installed-test chromium
+	$(BIN)/uv venv --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install --python $(OLDEST) --resolution lowest-direct --editable '.[test]'
+	$(OLDEST)/bin/$(PYTEST) $(TESTS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed-run: pyproject.toml package-lock.json | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[docx]'
+	@echo "Installing into .venv. This takes a few minutes, once."
+	$(BIN)/pip install --quiet --editable .
 	@test -f gougu/web/static/vendor/stamp || echo "Built without npm: the pages' editors and graph are plain boxes and lists."
 	touch $@
 
@@ -28,6 +38,7 @@ $(BIN)/pip:
 
 # axe-core, for the tests of the pages.
 node_modules/.package-lock.json: package-lock.json
+	@command -v npm >/dev/null || { echo "The tests of the pages need npm. Install Node.js, then run make again." >&2; exit 1; }
 	npm ci --ignore-scripts --no-audit --no-fund
 
 # The one on the PATH; else Debian's, as root; else Playwright's own.

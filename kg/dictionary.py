@@ -6,6 +6,7 @@ jieba only looks up stretches of the text that it cuts, so entries that begin wi
 
 import marshal
 import sys
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -13,7 +14,9 @@ from kg.cache import cache_name, cached
 
 # Where there is a pkg_resources, jieba spends 0.1 s importing it, only to find its own folder.
 _is_hidden = sys.modules.setdefault("pkg_resources", None) is None  # type: ignore[arg-type]
-import jieba  # noqa: E402
+# Its patterns have invalid escapes, which Python 3.12 and later warn of unless the installer compiled them.
+with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+    import jieba
 
 if _is_hidden:
     del sys.modules["pkg_resources"]
