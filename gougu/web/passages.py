@@ -32,7 +32,7 @@ def formula(
     source: str, is_display: bool = False, marks: tuple[tuple[int, int], ...] = (), is_tab_stop: bool = True
 ) -> Markup:
     """As a link to the search for it. MathML gives a link no name, so its source does."""
-    return Markup('<a class="formula" href="{}" aria-label="{}"{}>{}</a>').format(
+    return Markup('<a class="formula" href="{}" title="{}"{}>{}</a>').format(
         link("/", q=f"${source.strip()}$"),
         source.strip(),
         Markup("" if is_tab_stop else ' tabindex="-1"'),

@@ -107,7 +107,7 @@ def test_the_formula_editor_fills_the_box(visit, server, check):
     editor.locator("math-field").press_sequentially("I=U/R")
     expect(page.locator("#q")).to_have_value(r"电流 $I=\frac{U}{R}$")
     expect(page.locator("#reading mfrac")).to_be_visible()
-    assert page.evaluate("scrollY") == 0
+    expect(page.locator("#q")).to_be_in_viewport(ratio=1)
     check(page)
     with page.expect_navigation():
         page.keyboard.press("Enter")

@@ -67,8 +67,8 @@ def test_a_formula_reads_back_as_itself(tmp_path, extension, latex):
 
 def test_a_documents_commands_stay_text():
     runs = Run("prose", r"=1+1 \input{a} 50% <script> [a](b)", 0), Run("inline", r"\input{b}\write18{c}", 0)
-    sheet = sheet_with(*runs, title=r"@\def")
-    assert not any(command in texts.latex(sheet, {}) for command in (rb"\input", rb"\write", rb"\def", b"50%"))
+    sheet = sheet_with(*runs, title=r"@\openout")
+    assert not any(command in texts.latex(sheet, {}) for command in (rb"\input", rb"\write", rb"\openout", b"50%"))
     assert rb"\<script\> \[a\](b)" in texts.markdown(sheet, {})
     row = list(csv.reader(StringIO(texts.table(sheet, {}).decode("utf-8-sig"))))[1]
     assert row[1].startswith("'@") and row[2].startswith("'=")

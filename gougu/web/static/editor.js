@@ -13,8 +13,6 @@ main.append(field);
 field.value = decodeURIComponent(location.hash.slice(1));
 field.placeholder = `\\text{${main.dataset.label}}`;
 field.menuItems = [];
-// The field is always in view, and MathLive would scroll the page round the frame.
-field.onScrollIntoView = Element.prototype.scrollIntoView = () => {};
 
 // What school formulas need comes first, on one layer.
 const SCHOOL = [

@@ -34,7 +34,7 @@ function copy(text) {
 
 for (const button of menu.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", () => {
-    if (copy(button.dataset.copy === "latex" ? chosen.ariaLabel : mathml(chosen))) {
+    if (copy(button.dataset.copy === "latex" ? chosen.title : mathml(chosen))) {
       toast.textContent = toast.dataset.copied;
       setTimeout(() => toast.replaceChildren(), 1800);
     }
