@@ -21,14 +21,14 @@ from sparql.support import Rows
 
 FILTERS = ("subject", "stage", "source", "metadata")
 # Added to each part of a mixed query before they are multiplied, so that a missing part lowers a hit but keeps it.
-MISSING = 0.05
+MISSING = 0.1
 # The share of a formula's score that depends on its being used in one of its meanings, and what a meaning earns alone.
 MEANING = 0.45
 MEANING_ALONE = 0.25
 # The concept score at which a meaning is beyond doubt.
 SURE = 0.75
 # What the concepts that words suggest can add to the words themselves.
-SUGGESTION = 0.4
+SUGGESTION = 0.6
 FORMULA_DEPTH = 1000
 
 
@@ -106,7 +106,7 @@ class Scorer:
         if words := self.plan.values("word"):
             own = self._noted(word_evidence(self.index, words))
             suggested = self._best_concept("suggested", "")
-            parts.append((own + (1 - own) * SUGGESTION * suggested, 0.7 * math.sqrt(len(words))))
+            parts.append((own + (1 - own) * SUGGESTION * suggested, math.sqrt(len(words))))
         if len(parts) < 2:
             return parts[0][0] if parts else self.index.zeros()
         total = sum(weight * np.log1p(scores / MISSING) for scores, weight in parts)
