@@ -32,7 +32,13 @@ def _tell(message: str) -> None:
     type=click.Choice(["ttl", "nt", "nq", "trig", "rdf", "jsonld"]),
     help="By default, what the file's extension names; nq on standard output.",
 )
-@click.option("--part", type=click.Choice(["all", "ontology", "corpus"]), default="all", show_default=True)
+@click.option(
+    "--part",
+    type=click.Choice(["all", "ontology", "corpus"]),
+    default="all",
+    show_default=True,
+    help="Which triples to write.",
+)
 @click.option("--inferred/--no-inferred", default=True, help="Write what OWL-RL inferred. On by default.")
 @click.option("--vectors/--no-vectors", default=True, help="Write the vectors A and B. On by default.")
 @click.option("--tags", is_flag=True, help="Write each document's concepts, as dct:subject.")

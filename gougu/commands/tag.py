@@ -20,7 +20,13 @@ if TYPE_CHECKING:
 @click.option("--confirm", multiple=True, metavar="CONCEPT", help="Record that the documents use this concept.")
 @click.option("--reject", multiple=True, metavar="CONCEPT", help="Record that they do not.")
 @click.option("--reset", multiple=True, metavar="CONCEPT", help="Forget such a correction.")
-@click.option("--language", type=click.Choice(["zh", "en"]), default="zh", show_default=True)
+@click.option(
+    "--language",
+    type=click.Choice(["zh", "en"]),
+    default="zh",
+    show_default=True,
+    help="The language of concepts' names.",
+)
 @json_option
 def tag(
     ids: tuple[str, ...], store: "Store", least: float, language: str, as_json: bool, **verdicts: tuple[str, ...]
