@@ -1,5 +1,6 @@
 """The canonical form of products, quotients, roots and relations."""
 
+import re
 from collections.abc import Sequence
 
 from formulas.notation.symbols import CONVERSES, NUMBER_SETS
@@ -8,6 +9,11 @@ from formulas.tree import Node, branch, leaf
 BLANK = "□"
 MINUS_ONE = "neg(num:1)"
 _OUTER_SIGNS = ("neg", "pm", "mp")
+# The key of a capital, perhaps bold, transposed or inverted.
+_NAMED_MATRIX = re.compile(
+    r"(?:pow\()?(?P<bold>accent:vec\()?var:(?P<letter>[A-ZΛΣ])\)?"
+    r"(?: (?:(?P<transposed>var:T|const:[⊤†])|(?P<inverted>const:-1|neg\(num:1\)))\))?"
+)
 
 
 def wrap(op: str, child: Node, start: int, end: int, name: str = "") -> Node:
@@ -33,6 +39,33 @@ def product(factors: Sequence[Node], start: int, end: int) -> Node:
     for sign in sorted(signs):
         node = wrap(sign, node, start, end)
     return node
+
+
+def side_by_side(factors: Sequence[Node], start: int, end: int) -> Node:
+    """A product with no sign. Capitals keep their order where they are plainly matrices: bold, AᵀB or P⁻¹AP."""
+    if len(factors) < 2 or not _NAMED_MATRIX.fullmatch(factors[-2].key):
+        return product(factors, start, end)
+    named = [match for factor in factors if (match := _NAMED_MATRIX.fullmatch(factor.key))]
+    plain = {match["letter"] for match in named if not match["inverted"]}
+    are_matrices = len(named) > 1 and (
+        all(match["bold"] for match in named)
+        or any(match["transposed"] or (match["inverted"] and match["letter"] in plain) for match in named)
+    )
+    if not are_matrices:
+        return product(factors, start, end)
+    numbers = [factor for factor in factors if "var:" not in factor.key and "wild" not in factor.key]
+    ordered = [_as_matrix(factor) for factor in factors if factor not in numbers]
+    return product([*numbers, listed("matmul", ordered)], start, end)
+
+
+def _as_matrix(node: Node) -> Node:
+    is_inverse = node.op == "pow" and node.children[1].key == MINUS_ONE
+    return inverse_map(node.children[0], node.children[1], node.start, node.end) if is_inverse else node
+
+
+def inverse_map(base: Node, exponent: Node, start: int, end: int) -> Node:
+    """The −1 of an inverse function or matrix is a mark, so that f⁻¹(x) holds no reciprocal."""
+    return Node("pow", "", (base, leaf("const", "-1", exponent.start, exponent.end)), start, end)
 
 
 def _keep_dot_products(factors: Sequence[Node]) -> Sequence[Node]:
@@ -78,6 +111,8 @@ def quotient(top: Node, bottom: Node, start: int, end: int) -> Node:
 def power(base: Node, exponent: Node, start: int, end: int) -> Node:
     if exponent.key == MINUS_ONE and base.op == "mul":
         return placed(inverse(base), start, end)
+    if exponent.key == MINUS_ONE and (base.op in ("matrix", "matmul") or base.name == "vec"):
+        return inverse_map(base, exponent, start, end)
     if base.key == "var:e" and exponent.op != "num" and exponent.key != MINUS_ONE:
         base = leaf("const", "e", base.start, base.end)
     return Node("pow", "", (base, exponent), start, end)

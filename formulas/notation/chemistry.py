@@ -1,6 +1,5 @@
 r"""Substances and reactions, in \ce or written as plain maths.
 
-Outside \ce, letters are read as elements only on evidence, since F₁+F₂, PF₂ and W=Pt could all be spelled from them.
 States, ↑, ↓, conditions and the kind of arrow are left out, so all writings of a reaction give one tree.
 """
 
@@ -9,22 +8,12 @@ import re
 from formulas.notation import build
 from formulas.notation.cursor import Cursor
 from formulas.notation.letters import CAPITALS
+from formulas.notation.substances import ELEMENTS, conserves_atoms, is_telling, is_telling_ion, is_typed_gas
 from formulas.notation.symbols import STATES
 from formulas.notation.tokens import Token
 from formulas.tree import Node, branch, leaf
 
-ELEMENTS = frozenset(
-    """H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb
-    Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au Hg
-    Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr Rf Db Sg Bh Hs Mt Ds Rg Cn Nh Fl Mc Lv Ts Og
-    """.split()  # noqa: SIM905
-)
 SUBSTANCES = frozenset({"species", "ion", "nuclide"})
-# Symbols that are seldom a product of two variables.
-_TELLING = frozenset({"Na", "Cl", "Fe", "Cu", "Zn", "Al", "Ag", "Si", "Li", "He", "Hg", "Au", "Ni", "Ne"})
-_TELLING_IN_COMPOUNDS = _TELLING | {"Mg", "Ca", "Ba", "Mn", "Br", "Pb", "Cr", "Se", "Ti", "Sn", "Co"}
-_WITHOUT_COUNTS = frozenset({"KOH", "HCN", "KSCN", "HCHO", "HCOOH"})
-_UPRIGHT_ALONE = frozenset({"H2", "O2", "N2", "O3", "I2"})
 _ARROWS = frozenset({"eq", "to", "equilibrium", "iff", "both", "implies"})
 _BONDS = {"neg": "-", "eq": "=", "equiv": "≡", "#": "≡"}
 _GENERAL_COUNT = re.compile(r"(?:\d-)?\d?[nmxyz](?:[+-]\d)?")
@@ -47,10 +36,16 @@ def read_chemistry(cursor: Cursor) -> Node | None:
         node = reader.reaction()
     except _NotChemistryError:
         return None
-    if not reader.is_evident or tokens[reader.at].kind not in ("end", "close"):
+    if not (reader.is_evident or is_typed_gas(tokens, node)) or tokens[reader.at].kind not in ("end", "close"):
         return None
     cursor.at = reader.at
     return node
+
+
+def _follows_concentration(tokens: list[Token], at: int) -> bool:
+    """Whether c or a power of it ends before `at`."""
+    behind = [token.value for token in tokens[max(0, at - 5) : at] if token.value not in ("{", "}")]
+    return behind[-1:] == ["c"] or behind[-3:-1] == ["c", "^"]
 
 
 def read_substance(cursor: Cursor) -> Node | None:
@@ -75,7 +70,7 @@ class _Reader:
         self.is_marked = self.is_evident = tokens[at].font == "chemical"
         self._is_general = False
         # c(…) is a concentration, so less evidence is needed within it.
-        self._is_measured = tokens[at - 1].value == "(" and tokens[at - 2].value == "c"
+        self._is_measured = tokens[at - 1].value == "(" and _follows_concentration(tokens, at - 1)
 
     def _take(self, *values: str) -> bool:
         found = self.tokens[self.at].value in values
@@ -94,8 +89,11 @@ class _Reader:
         if len(sides) == 1:
             return sides[0]
         elements = [{n.name for n in side.walk() if n.op == "const" and n.name in ELEMENTS} for side in sides]
-        is_balanced = elements[0] == elements[1] and len(elements[0]) > 1
-        if is_balanced and any(side.op == "add" for side in sides) and "atoms(" in sides[0].key + sides[1].key:
+        keys = sides[0].key + sides[1].key
+        is_balanced = elements[0] == elements[1] and (len(elements[0]) > 1 or "ion(" in keys)
+        if conserves_atoms(*sides[:2]):
+            self.is_evident = True
+        elif is_balanced and any(side.op == "add" for side in sides) and "atoms(" in keys:
             self.is_evident |= not elements[0].isdisjoint("OH") and sides[0].key != sides[1].key
         elif set(arrows) == {"eq"} and not (self.is_marked or is_balanced or "nuclide(" in sides[0].key):
             raise _NotChemistryError
@@ -115,6 +113,9 @@ class _Reader:
 
     def _arrow(self) -> str:
         tokens = self.tokens
+        if self._at_labelled_arrow():
+            self.at += 1
+            self._skip()
         token = tokens[self.at]
         if token.kind == "stack":
             first = self.at = self.at + 1
@@ -122,6 +123,12 @@ class _Reader:
             self._skip()
             if not any(t.value in _ARROWS for t in tokens[first : self.at]):
                 raise _NotChemistryError
+            return "to"
+        if token.value in ("frac", "underline") and tokens[self.at + 1].size and _is_condition(tokens[self.at + 2]):
+            # Question banks draw the equals sign as lines under the condition: \frac{\underline{点燃}}{}.
+            self.at += 1
+            for _ in range(1 + (token.value == "frac")):
+                self._skip()
             return "to"
         if token.value not in _ARROWS:
             return ""
@@ -138,24 +145,27 @@ class _Reader:
         self._take("eq")
         return token.value if token.kind == "relation" else "to"
 
+    def _at_labelled_arrow(self) -> bool:
+        """A condition typed within the arrow: -(点燃)->."""
+        tokens, at = self.tokens, self.at + 1
+        return tokens[self.at].value == "neg" and _is_condition(tokens[at + bool(tokens[at].size)])
+
     def _at_nuclide(self) -> bool:
         return self.tokens[self.at + 2].kind == "number" or self.tokens[self.at + 2].value == "neg"
 
     def _at_condition(self, arrow: Token) -> bool:
         token = self.tokens[self.at]
         if token.kind != "open":
-            return token.kind == "words" or token.value in ("Δ", "triangle")
+            return _is_condition(token) and token.kind != "accent"
         if token.value == "[" and (
             arrow.kind == "arrow" or (self.is_marked and token.start == self.tokens[self.at - 1].end)
         ):
             return True
-        return token.value in "([" and (
-            self.tokens[self.at + 1].kind == "words" or self.tokens[self.at + 1].value in ("Δ", "triangle")
-        )
+        return token.value in "([" and _is_condition(self.tokens[self.at + 1])
 
     def _side(self) -> Node:
         terms = [self._term()]
-        while (sign := self.tokens[self.at]).value in ("+", "neg"):
+        while (sign := self.tokens[self.at]).value in ("+", "neg") and not self._at_labelled_arrow():
             self.at += 1
             term = self._term()
             terms.append(term if sign.value == "+" else self._made("neg", [term], sign.start))
@@ -194,15 +204,10 @@ class _Reader:
         else:
             parts = self._parts(0)
         node = self._made("species", parts, first.start)
-        self.is_evident |= _is_telling(parts, first.font)
+        self.is_evident |= is_telling(parts, first.font)
         self.is_evident |= self._is_measured and (len(parts) > 1 or parts[0].op == "atoms")
         if charge := self._charge():
-            self.is_evident |= (
-                len(charge.name) > 1
-                or len(parts) > 1
-                or self._is_measured
-                or parts[0].name in _TELLING_IN_COMPOUNDS | {"H", "K"}
-            )
+            self.is_evident |= self._is_measured or is_telling_ion(parts, charge.name)
             node = self._made("ion", [node, charge], first.start)
         elif first.value == "e":
             raise _NotChemistryError
@@ -379,19 +384,9 @@ class _Reader:
             self._skip()
 
 
+def _is_condition(token: Token) -> bool:
+    return token.kind == "words" or token.value in ("Δ", "triangle", "underline")
+
+
 def _count(token: Token) -> Node:
     return leaf("num" if token.kind == "number" else "var", token.value, token.start, token.end)
-
-
-def _is_telling(parts: list[Node], font: str) -> bool:
-    """Whether a substance is unlikely to be a product of variables or a run of points."""
-    leaves = [node.name for part in parts for node in part.walk() if not node.children]
-    elements = [name for name in leaves if name in ELEMENTS]
-    text = "".join(leaves)
-    if len(elements) < 2:
-        upright = font in ("upright", "text")
-        return not _TELLING.isdisjoint(elements) or (upright and (text in _UPRIGHT_ALONE or text in ("Ca", "Br2")))
-    if not _TELLING_IN_COMPOUNDS.isdisjoint(elements) or text in _WITHOUT_COUNTS:
-        return True
-    counted = [part.children[0].name for part in parts if part.op == "atoms"]
-    return "H" in counted or ("O" in counted and elements[0] != "O" and text not in ("BO2", "PO2"))

@@ -45,7 +45,7 @@ def accent(cursor: Cursor, token: Token) -> Node:
     tokens = cursor.tokens
     cursor.at += 1
     size = tokens[cursor.at].size
-    inner = tokens[cursor.at + 1 : cursor.at + size]
+    inner = [part for word in tokens[cursor.at + 1 : cursor.at + size] for part in _spelt_out(word)]
     is_digits = len(inner) > 1 and all(t.kind in ("letter", "number") or t.value in ("□", "…") for t in inner)
     if token.value == "bar" and is_digits and not (len(inner) == 2 and all(t.value in CAPITALS for t in inner)):
         cursor.at += size + 1
@@ -53,6 +53,13 @@ def accent(cursor: Cursor, token: Token) -> Node:
         return branch("digits", digits, token.start, cursor.end)
     base = _required(cursor)
     return build.accented(token.value, base, token.start, cursor.end)
+
+
+def _spelt_out(token: Token) -> list[Token]:
+    """Under a bar, abba is four digits and no word."""
+    if token.kind != "quantity":
+        return [token]
+    return [Token("letter", letter, at, at + 1) for at, letter in enumerate(token.value, token.start)]
 
 
 def stack(cursor: Cursor, token: Token) -> Node:
@@ -86,12 +93,18 @@ def brace(cursor: Cursor, token: Token) -> Node:
 
 def big(cursor: Cursor, token: Token, stacked: tuple[Node | None, Node | None] = (None, None)) -> Node:
     cursor.at += 1
-    below, above = _operator_limits(cursor)
+    below, above = (cursor.group(), None) if _at_typed_limit(cursor) else _operator_limits(cursor)
     has_body = cursor.starts_factor() or (
         cursor.tokens[cursor.at].kind == "sign" and cursor.tokens[cursor.at + 1].kind in FACTORS
     )
     body = cursor.expression(SUM) if has_body else cursor.blank()
     return branch(token.value, (body, *build.bounds(below or stacked[0], above or stacked[1])), token.start, cursor.end)
+
+
+def _at_typed_limit(cursor: Cursor) -> bool:
+    """The (x→0) of lim(x→0)."""
+    opener = cursor.tokens[cursor.at]
+    return opener.value == "(" and opener.size > 3 and cursor.tokens[cursor.at + 2].value == "to"
 
 
 def _operator_limits(cursor: Cursor) -> tuple[Node | None, Node | None]:
@@ -117,9 +130,17 @@ def function(cursor: Cursor, token: Token, stacked: tuple[Node | None, Node | No
         node = build.indexed(node, below, cursor.end) if below else node
     elif name == "abs":
         node = build.fenced(name, arguments, start, cursor.end)
+    elif name == "exp" and len(arguments) == 1 and not below:
+        node = build.power(leaf("var", "e", start, token.end), arguments[0], start, cursor.end)
+    elif name == "pow" and len(arguments) == 2:
+        node = build.power(arguments[0], arguments[1], start, cursor.end)
     else:
         if name in TRIGONOMETRIC and above and above.key == build.MINUS_ONE:
             name, above = "arc" + name, None
+        if arguments[0].op == "angle":
+            # Here ∠BAC is a variable like the C of cos C, so that the law of cosines matches it.
+            angle = arguments[0]
+            arguments[0] = wrap("accent", angle.children[0], angle.start, angle.end, "angle")
         node = branch("fn", (*arguments, *build.bounds(below, None)), start, cursor.end, name)
     return build.power(node, above, start, cursor.end) if above else node
 

@@ -4,18 +4,21 @@ import re
 from itertools import pairwise
 
 from formulas.notation.build import BLANK
-from formulas.notation.chemistry import ELEMENTS
-from formulas.notation.symbols import CONDITIONS, INDEX_WORDS, PARTICLES
+from formulas.notation.substances import ELEMENTS
+from formulas.notation.symbols import CONDITIONS, INDEX_WORDS, MEASURES, PARTICLES
 from formulas.notation.tokens import ENDS_OPERAND, NOTHING, OPERATORS, STARTS_OPERAND, Token
 from formulas.notation.words import HAN
 
 # The scan below is skipped for the many spans that hold none of these.
 _SUSPECT = re.compile(
     rf"""[?？*<~&⊙"] | \\\\ | \\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|oplus_)
-    | \^\{{\}} | N\}}?\^
+    | \^\{{\}} | N\}}?\^ | \+- | Σ | \\Sigma_ | E[kp] | n= | \{{(?<![^=∈∪∩⊆ pn{HAN}]\{{)[^{{}}\\]{{1,40}}[,，|]
     | [A-Za-zα-ω𝐴-𝑧](?:[0-9](?<![a-z]{{3}}.) | [{HAN}]{{1,2}}(?![{HAN}])) | Rt | \d(?:{"|".join(CONDITIONS)})""",
     re.VERBOSE,
 )
+# an=2n+1 defines a sequence, where an=bm is a product.
+_SEQUENCE = re.compile(r"\$?[abST]n=[^\\_]*n[^\\_]*")
+_MAX_TYPED_SET = 100
 _LAYOUT = ("row", "cell", "gap")
 _ENDS_TERM = ("", "relation", "sign", "close", "comma", "stop")
 _BIG = {"union": "bigcup", "intersect": "bigcap", "oplus": "bigoplus"}
@@ -28,6 +31,7 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
     elif not _SUSPECT.search(source):
         return tokens
     kept = [NOTHING, NOTHING]
+    indexed = ("Ek", "Ep", "an", "bn", "Sn", "Tn") if _SEQUENCE.fullmatch(source) else ("Ek", "Ep")
     # For each open bracket, whether it is an environment.
     within = [False]
     for index, (token, after) in enumerate(pairwise([*tokens, NOTHING])):
@@ -36,16 +40,20 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
             if before.kind == "wild" and not before.value and token.start == before.end and kind != "words":
                 before.value, before.end = token.value, token.end
                 continue
-            if (
-                kind != "letter"
-                and before.kind == "letter"
-                and _is_flat_index(kept, token, tokens[index + 1 : index + 4])
+            if before.kind == "letter" and (
+                (before.value + token.value in indexed and _stands_alone(source, before, token))
+                if kind == "letter"
+                else _is_flat_index(kept, token, tokens[index + 1 : index + 4])
             ):
                 kept.append(Token("sub", "_", token.start, token.start))
+            elif token.value == "Σ" and _is_summation(source, before, tokens[index : index + 5]):
+                token.kind, token.value = "big", "sum"
             elif token.value in CONDITIONS and before.kind in ENDS_OPERAND and after.kind in ("number", "letter"):
                 token.kind, token.value = "relation", "to"
         elif kind == "open":
             within.append(token.value.startswith("begin "))
+            if token.value == "{":
+                _read_typed_set(source, before, tokens[index : index + _MAX_TYPED_SET])
         elif kind == "close":
             del within[max(1, len(within) - 1) :]
         elif kind == "question":
@@ -57,6 +65,8 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
             token = Token("product", "ast", token.end, token.end)
         elif token.value == "ast" and before.value in ("N", "ℕ") and after.kind not in STARTS_OPERAND:
             kept.append(Token("sup", "^", token.start, token.start))
+        elif token.value == "neg" and _is_typed_plus_minus(source, kept, after):
+            before.value, before.end, token.kind = "pm", token.end, "skip"
         elif token.value == "triangle" and (kept[-2].value, before.value) == ("R", "t"):
             token.start = kept[-2].start
             del kept[-2:]
@@ -67,6 +77,45 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
         if token.kind != "skip":
             kept.append(token)
     return kept[2:]
+
+
+def _stands_alone(source: str, letter: Token, index: Token) -> bool:
+    """Whether two letters touch each other, and no further letter, digit or subscript."""
+    before, after = source[letter.start - 1 : letter.start], source[index.end : index.end + 1]
+    is_joined = (before.isascii() and (before.isalpha() or before == "_")) or after.isalnum() or after == "_"
+    return letter.end == index.start and not letter.font and not is_joined
+
+
+def _is_summation(source: str, before: Token, ahead: list[Token]) -> bool:
+    """The letter Σ is a sum in Σ_{i=1}, and in a typed ΣF."""
+    if [token.value for token in ahead[1:3] + ahead[4:]] == ["_", "{", "eq"]:
+        return True
+    is_typed = source[ahead[0].start] == "Σ" and before.kind not in ENDS_OPERAND | {"sub", "sup"}
+    return is_typed and len(ahead) > 1 and ahead[1].kind == "letter"
+
+
+def _is_typed_plus_minus(source: str, kept: list[Token], after: Token) -> bool:
+    """+- is ± in x=+-2 and -b+-sqrt(D), but 3+-2 adds a negative number."""
+    is_pair = kept[-1].value == "+" and source.startswith("+-", kept[-1].start)
+    return is_pair and (kept[-2].kind == "relation" or after.kind == "root")
+
+
+def _read_typed_set(source: str, before: Token, ahead: list[Token]) -> None:
+    """Plain braces hold a set in A={1,2} and {x|x>0}."""
+    begins = before.kind in ("", "words") and "\\" not in source
+    if not (begins or before.kind == "relation" or before.value in ("union", "intersect")):
+        return
+    depth = 0
+    inner: list[str] = []
+    for token in ahead:
+        depth += (token.kind == "open") - (token.kind == "close")
+        if not depth:
+            is_list = "comma" in inner and "relation" not in inner
+            if token.value == "}" and (is_list or (inner.count("bar") % 2 and "relation" in inner)):
+                ahead[0].value, token.value = "\\{", "\\}"
+            return
+        if depth == 1:
+            inner.append(token.kind)
 
 
 def _is_flat_index(kept: list[Token], token: Token, following: list[Token]) -> bool:
@@ -83,7 +132,9 @@ def _is_flat_index(kept: list[Token], token: Token, following: list[Token]) -> b
     if token.kind == "words":
         if token.value in INDEX_WORDS:
             return any(other.kind in OPERATORS or other.kind in ("letter", "sup") for other in (earlier, after))
-        return after.value == "eq" and PARTICLES.isdisjoint(token.value) and not token.value.isascii()
+        is_factor = after.kind == "product" and token.value not in MEASURES
+        goes_on = after.value == "eq" or (is_factor and [part.kind for part in following[1:2]] == ["letter"])
+        return goes_on and PARTICLES.isdisjoint(token.value) and not token.value.isascii()
     if after.kind == "sup":
         # v1^2 is a square, but n2^n a product.
         return token.value not in ("2", "3", "10") or "2" in [part.value for part in following[1:]]

@@ -52,6 +52,7 @@ def points_at(tokens: list[Token], at: int) -> list[int]:
 def names_segments(tokens: list[Token]) -> bool:
     """Whether the statement's runs of capitals are segments and figures."""
     segments: set[frozenset[str]] = set()
+    pairs: set[frozenset[str]] = set()
     quantities = False
     at = 0
     while (token := tokens[at]).kind != "end":
@@ -74,8 +75,11 @@ def names_segments(tokens: list[Token]) -> bool:
             is_labelled = any(part.kind == "words" for part in tokens[at : starts[-1]])
             if len(letters) > 4 or not (is_product or is_event or is_labelled):
                 segments.add(frozenset(letters))
+            if len(letters) == 2 and letters[0] != letters[1]:
+                pairs.add(frozenset(letters))
         at = starts[-1]
-    return len(segments) > quantities
+    # Three pairs of three letters are the sides of a triangle, whatever the letters.
+    return len(segments) > quantities or len(pairs) == 3 == len(frozenset().union(*pairs))
 
 
 def is_solid(tokens: list[Token], at: int) -> bool:
@@ -133,7 +137,7 @@ def is_applied(head: Node, argument: Node, before: Token, after: Token) -> bool:
         letter = letter.children[0]
     if letter.op != "var" and (letter.op != "const" or (letter.name in "πe…□" and head.op != "sub")):
         return letter.op == "wild" and argument.op == "tuple"
-    if argument.op in ("tuple", "mid", "eq", "lt", "le", "chain"):
+    if argument.op in ("tuple", "mid", "eq", "lt", "le", "chain", "species", "ion"):
         return True
     name = letter.name
     if name in _FUNCTION_LETTERS or not (name.isascii() or "Α" <= name <= "ω"):

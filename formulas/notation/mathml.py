@@ -69,6 +69,8 @@ def _convert(element: Element) -> str:
         return _space(element)
     if tag == "mtable":
         return _table(element)
+    if tag == "math" and not len(element):
+        return _text(element)
     parts = [_convert(child) for child in element]
     if tag in ("semantics", "maction"):
         return "".join(parts[:1])

@@ -29,7 +29,7 @@ class OperandParser(Cursor):
             factors.append(numbers.unit(self, factors[-1]) or self.factor())
         if first.op == "num" and factors[1:] and _is_remainder(factors, self.tokens[at - 1]):
             return branch("remainder", (first, factors[-1]), first.start, self.end)
-        return build.product(factors, first.start, self.end)
+        return build.side_by_side(factors, first.start, self.end)
 
     def factor(self) -> Node:
         token = self.tokens[self.at]
@@ -62,6 +62,8 @@ class OperandParser(Cursor):
             return self.symbol(token)
         if kind in OPERATORS or kind in ("function", "name", "postfix", "prefix", "prime", "big"):
             return self.operator_as_symbol()
+        if kind == "sup" == self.tokens[self.at - 1].kind:
+            self.unexpected()
         self.descend()
         node = _READERS.get(kind, OperandParser._refuse)(self, token)
         self.depth -= 1

@@ -25,7 +25,7 @@ _RELATIONS = _first_spellings("relation")
 _SIGNS = _first_spellings("sign")
 _PREFIXES = _first_spellings("prefix", "quantifier")
 _BIG = _first_spellings("big")
-_ACCENTS = _first_spellings("accent") | {"Δ": r"\Delta", "arc": r"\overset{\frown}"}
+_ACCENTS = _first_spellings("accent") | {"Δ": r"\Delta", "angle": r"\angle", "arc": r"\overset{\frown}"}
 _OPERATORS = _first_spellings("relation", "sign", "product", "loose", "tight", "connective", "postfix", "prefix", "big")
 _SYMBOLS = _OPERATORS | _first_spellings("const", "letter", "quantifier") | {"△": r"\triangle", "'": r"\prime"}
 for _font, _command in (("script", "mathcal"), ("fraktur", "mathfrak"), ("double", "mathbb")):
@@ -106,10 +106,8 @@ class _Printer:
             opener, closer = _FENCES[op].split()
             return glue((opener, self._items(_as_written(children) if op == "set" else children), closer)), ATOM
         if op in _POSTFIX:
-            return self._base(children[0], ("seg",) if op == "prime" else ()) + _POSTFIX[op], ATOM if op in (
-                "prime",
-                "at",
-            ) else POWER
+            base = self._base(children[0], ("seg",) if op == "prime" else ())
+            return base + _POSTFIX[op], ATOM if op in ("prime", "at") else POWER
         if op in _SIGNS:
             return glue((_SIGNS[op], self.text(children[0], TIGHT))), SUM
         if op in _BIG:
@@ -145,9 +143,9 @@ class _Printer:
                 return rf"\mathord{{{points}}}" if self.explicit else points, ATOM
             case "accent":
                 command = r"\overrightarrow" if node.name == "vec" and first.op == "seg" else _ACCENTS[node.name]
-                return glue(
-                    (command, self.text(first))
-                ) if node.name == "Δ" else f"{command}{{{self.text(first)}}}", ATOM
+                if node.name in ("Δ", "angle"):
+                    return glue((command, self.text(first))), ATOM
+                return f"{command}{{{self.text(first)}}}", ATOM
             case "fn":
                 return self._function(node, ""), POWER
             case "apply":
@@ -221,9 +219,10 @@ class _Printer:
         arguments = [child for child in node.children if child.op != "below"]
         name = node.name
         head = self._name(name) + self._scripts(node.children) + exponent
-        is_simple = arguments[0].op in ("var", "num", "degree", "angle", "sub") and len(arguments) == 1
+        first = arguments[0]
+        is_simple = (first.op in ("var", "num", "degree", "sub") or first.name == "angle") and len(arguments) == 1
         if is_simple and not self.explicit and name in symbols.FUNCTIONS:
-            return glue((head, self.text(arguments[0])))
+            return glue((head, self.text(first)))
         return f"{head}({self._items(arguments)})"
 
     def _power(self, node: Node) -> Written:

@@ -18,6 +18,7 @@ from formulas.tree import Node, branch, leaf
 
 _TRIVIAL = re.compile(r"[A-Za-z]|[0-9]+(?:\.[0-9]+)?")
 _ROW_MARKS = re.compile(r"\\\\&?|(?<!\\)&(?![#\w]+;)")
+_MATHML_END = re.compile(r"</(?:\w{1,20}:)?(?:math|mrow)\s*>|/>\s*$")
 _LINKS = ("relation", "connective", "arrow")
 _TOO_LONG = f"this formula is longer than {MAX_LENGTH:,} characters; split it into parts"
 # MathML spends about ten characters on each symbol.
@@ -46,7 +47,10 @@ class Reading(NamedTuple):
 def parse_formula(source: str) -> Node:
     """The tree of a query or an ontology form. Several statements come under one `list` node."""
     if is_mathml(source):
-        return _spanning(parse_formula(_from_mathml(source)), source)
+        latex = _from_mathml(source)
+        if not _MATHML_END.search(source):
+            raise FormulaError('this MathML is never closed; add "</math>"', source, len(source))
+        return _spanning(parse_formula(latex), source)
     split = Splitter(paired_tokens(source, wildcards=True))
     if split.statements:
         trees = [parse_statement(source, tokens) for tokens in split.statements]

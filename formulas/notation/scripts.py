@@ -12,6 +12,8 @@ from formulas.tree import SYMBOL_OPS, Node, branch, leaf
 _MARKS = OPERATORS | {"comma", "postfix", "colon"}
 _INDEX_LEAVES = {"letter": "var", "number": "num", "words": "text", "function": "const", "name": "text"}
 _INDEX_LEAVES |= {"quantity": "text"}
+_SUBSHELLS = frozenset("spdf")
+_COUNTS = ("num", "var", "add", "mul", "wild")
 
 
 def suffixed(cursor: Cursor, node: Node, first: Token, stop: int = -1, powers: bool = True) -> Node:
@@ -78,6 +80,9 @@ def _raised(cursor: Cursor, node: Node) -> tuple[Node, Node | None]:
     if opener.kind == "sign" and tokens[cursor.at + 1].kind in ("number", "letter") and opener.value == "neg":
         cursor.at += 1
         return node, wrap("neg", cursor.argument(whole=True), opener.start, cursor.end)
+    if opener.kind == "number" and node.name in _SUBSHELLS and _runs_into_shell(cursor):
+        tokens[cursor.at] = Token("number", opener.value[-1], opener.end - 1, opener.end)
+        return node, leaf("num", opener.value[:-1], opener.start, opener.end - 1)
     exponent = _script(cursor)
     if not braced and tokens[cursor.at].kind == "sup" and opener.kind != "prime":
         cursor.at += 1
@@ -86,6 +91,13 @@ def _raised(cursor: Cursor, node: Node) -> tuple[Node, Node | None]:
         cursor.depth -= 1
         exponent = build.power(base, higher, base.start, cursor.end) if higher else base
     return node, exponent
+
+
+def _runs_into_shell(cursor: Cursor) -> bool:
+    """In the electron configuration 1s^22s^2, the last digit of 22 numbers the next shell."""
+    count, subshell = cursor.tokens[cursor.at : cursor.at + 2]
+    is_shell = len(count.value) > 1 and count.value.isdecimal() and subshell.value in _SUBSHELLS
+    return is_shell and cursor.tokens[cursor.at + 2].kind == "sup"
 
 
 def _index(cursor: Cursor) -> Node:
@@ -171,6 +183,8 @@ def _application(cursor: Cursor, head: Node, first: Token, before: Token) -> Nod
         cursor.functions = letters.applied_letters(cursor.tokens)
     is_known = opener.value == "[" or (head.op == "var" and head.name in cursor.functions)
     if is_known or letters.is_applied(head, argument, before, cursor.tokens[cursor.at]):
+        if head.op == "pow" and head.children[1].key == build.MINUS_ONE:
+            head = build.inverse_map(head.children[0], head.children[1], head.start, head.end)
         return branch("apply", (head, *build.arguments(argument)), head.start, cursor.end)
     # The group is a factor: keep it, so that nested groups are not read again and again.
     cursor.read_ahead = (at, cursor.at, argument)
@@ -186,20 +200,27 @@ def prescripts(cursor: Cursor, token: Token) -> Node:
     ):
         return leaf("const", BLANK, token.start, token.start)
     marks = build.bounds(*limits(cursor))
+    is_root = cursor.source.startswith("√", cursor.tokens[cursor.at].start)
     cursor.descend()
     base = cursor.factor() if cursor.starts_factor() else cursor.blank()
     cursor.depth -= 1
+    if is_root and base.op == "pow" and [mark.op for mark in marks] == ["above"]:
+        return branch("pow", (base.children[0], build.inverse(marks[0].children[0])), token.start, cursor.end)
     return branch("prescript", (base, *marks), token.start, cursor.end)
 
 
 def _with_exponent(base: Node, exponent: Node, start: int, end: int) -> Node:
     """A power, unless it is the C_n^k or A_n^k of counting."""
-    if base.op == "sub" and base.children[0].key in ("var:C", "var:A") and exponent.op in ("num", "var", "add", "mul"):
+    if base.op == "sub" and base.children[0].key in ("var:C", "var:A") and exponent.op in _COUNTS:
         total = base.children[1]
         if total.op == "num":
             counts = float(total.name) >= max(2.0, float(exponent.name) if exponent.op == "num" else 0.0)
+        elif total.op in SYMBOL_OPS:
+            counts = False
         else:
-            counts = total.op not in SYMBOL_OPS and any(f"var:{name}" in total.key for name in "nmNMkxr")
+            # C_v^2 is a square, and A_i^j a tensor's component.
+            is_general = base.children[0].name == "C" and exponent.op != "num" and total.key.islower()
+            counts = is_general or "wild" in total.key or any(f"var:{name}" in total.key for name in "nmNMkxr")
         if counts and exponent.name != "T":
             return branch("binom" if base.children[0].name == "C" else "perm", (total, exponent), start, end)
     return build.power(base, exponent, start, end)

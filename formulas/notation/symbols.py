@@ -7,7 +7,7 @@ Table = dict[str, str]
 
 RELATIONS: Table = {
     "eq": r"= == ═ := =: \coloneqq \defeq \triangleq \eqdef ≔ ≜ \equal",
-    "ne": r"\ne \neq != ≠ =/=",
+    "ne": r"\ne \neq != ≠ =/= <>",
     "lt": r"< \lt \textless &lt; &lt",
     "gt": r"> \gt \textgreater &gt; &gt",
     "le": r"\le \leq \leqslant \leqq <= ≤ ⩽ ≦ &le;",
@@ -47,7 +47,7 @@ RELATIONS: Table = {
     "normal": r"\triangleleft \lhd \unlhd \trianglelefteq \vartriangleleft ⊲",
     "vdash": r"\vdash ⊢ \Vdash",
     "models": r"\models \vDash ⊨",
-    "to": r"\to \rightarrow \longrightarrow → ⟶ -> --> \textrightarrow",
+    "to": r"\to \rightarrow \longrightarrow → ⟶ -> --> —→ ——→ ─→ \textrightarrow",
     "from": r"\leftarrow \gets \longleftarrow ← ⟵",
     "mapsto": r"\mapsto \longmapsto ↦ ⟼",
     "into": r"\hookrightarrow ↪ \rightarrowtail",

@@ -208,7 +208,10 @@ class _Scanner:
         elif (
             before in _TAKES_ARGUMENT
             or count == self.second_argument_at
-            or (count > 1 and (tokens[-1].value == "]" or (tokens[-2].kind in _TAKES_TWO and before != "open")))
+            or (
+                count > 1
+                and (tokens[-1].value == "]" or (tokens[-2].kind in _TAKES_TWO and _is_one_argument(tokens[-1])))
+            )
         ):
             role = "argument"
         else:
@@ -246,12 +249,19 @@ class _Scanner:
         if index == len(tokens) - 1 and index and tokens[-2].kind in ("sub", "sup"):
             del tokens[-2:]
             return
-        if role == "wrapper" or (role == "group" and _needs_no_braces(tokens, index + 1)):
+        if role == "wrapper" or (
+            role == "group" and (_needs_no_braces(tokens, index + 1) or self._is_scripted_run(index + 1, end))
+        ):
             self._unwrap(index, end)
             return
         tokens.append(Token("close", "}", start, end, self.font))
         if role == "first":
             self.second_argument_at = len(tokens)
+
+    def _is_scripted_run(self, first: int, end: int) -> bool:
+        """Equation editors write mv² as {mv}^2 and CO₂ as {CO}_2. The script is the last letter's."""
+        is_scripted = len(self.tokens) - first < 8 and self.source.startswith(("^", "_"), end)
+        return is_scripted and all(token.kind in ("letter", "number", "const") for token in self.tokens[first:])
 
     def _unwrap(self, index: int, end: int) -> None:
         tokens = self.tokens
@@ -261,6 +271,11 @@ class _Scanner:
             tokens[-1].end = end
         elif tokens and tokens[-1].end == brace.start:
             tokens[-1].end = end
+
+
+def _is_one_argument(token: Token) -> bool:
+    r"""The 1 of \frac1{x} is one, and the 12 of \frac12{x} is two."""
+    return token.kind != "open" and not (token.kind == "number" and len(token.value) > 1)
 
 
 def _needs_no_braces(tokens: list[Token], first: int) -> bool:

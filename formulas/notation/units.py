@@ -20,11 +20,12 @@ _UPRIGHT = frozenset({"upright", "text", "unit", "operator"})
 _CONTINUES_TERM = frozenset({"letter", "sub", "prime", "function", "root", "frac", "accent", "number"})
 _VALUE = re.compile(r"(?:eq|approx)(?:neg)?([\d.]+(?:times10\^\{?(?:neg)?\d+\}?)?)$")
 MAX_FACTORS = 6
+_NEARBY = 60
 
 
 def read_unit(tokens: "list[Token]", at: int) -> tuple[str, int] | None:
     """The unit that starts at `at`, and the index of the token that follows it."""
-    first = tokens[at]
+    start, first = at, tokens[at]
     factors: list[str] = []
     end, sign, bracketed = at, 1, False
     while len(factors) < MAX_FACTORS and (factor := _factor(tokens, at, sign)):
@@ -44,15 +45,18 @@ def read_unit(tokens: "list[Token]", at: int) -> tuple[str, int] | None:
             break
     if not factors or (bracketed and tokens[end - 1].value != ")"):
         return None
-    if first.font != "unit" and (tokens[end].kind in _CONTINUES_TERM or not _is_likely(factors, tokens, first)):
+    if first.font != "unit" and (tokens[end].kind in _CONTINUES_TERM or not _is_likely(factors, tokens, start)):
         return None
     return "·".join(factors), end
 
 
-def _is_likely(factors: list[str], tokens: "list[Token]", first: "Token") -> bool:
+def _is_likely(factors: list[str], tokens: "list[Token]", at: int) -> bool:
+    first = tokens[at]
     if first.font in _UPRIGHT or first.value in "Ω℃":
         return factors != ["m", "g"]
     names = [factor.partition("^")[0] for factor in factors]
+    if factors in (["km"], ["cm"]) and _is_variable_nearby(tokens, at):
+        return False
     if any(len(name) > 1 and name not in _LOOK_LIKE_PRODUCTS for name in names):
         return True
     if len(names) > 1:
@@ -61,6 +65,17 @@ def _is_likely(factors: list[str], tokens: "list[Token]", first: "Token") -> boo
         return False
     # One italic letter is a unit only where a value is stated: t=2.5 s, F=10N, t=\frac{1}{5} s=0.2 s.
     return tokens[-2].value == first.value and _states_value(tokens)
+
+
+def _is_variable_nearby(tokens: "list[Token]", at: int) -> bool:
+    """Whether the letter at `at` is also a variable on this side of the statement, as k is in 8km/(1+4k²)."""
+    for step in (-1, 1):
+        for index in range(at + step, at + step * _NEARBY, step):
+            if tokens[index].kind in ("relation", "end"):
+                break
+            if tokens[index].value == tokens[at].value and tokens[index].value + tokens[index + 1].value not in UNITS:
+                return True
+    return False
 
 
 def _states_value(tokens: "list[Token]") -> bool:

@@ -24,6 +24,9 @@ def letter(cursor: Cursor, token: Token) -> Node:
     if token.value == "C" and after.kind == "sub" and _at_complement(cursor):
         return commands.function(cursor, Token("function", "∁", token.start, token.end))
     if token.value in CAPITALS:
+        if token.value in "SC" and after.value in ("triangle", "Δ") and _names_triangle(cursor, cursor.at + 2):
+            # S△ABC is an area whose subscript was typed on the line.
+            return build.indexed(cursor.symbol(token), cursor.factor(), cursor.end)
         if letters.is_solid(tokens, cursor.at):
             return _solid(cursor)
         if (after.value in CAPITALS or after.kind in ("sub", "sup", "prime")) and _at_segment(cursor, token):
@@ -33,6 +36,10 @@ def letter(cursor: Cursor, token: Token) -> Node:
     elif token.value == "d" and cursor.at_differential(token, after):
         return _differential(cursor, token, "diff")
     return cursor.symbol(token)
+
+
+def _names_triangle(cursor: Cursor, at: int) -> bool:
+    return len(letters.points_at(cursor.tokens, at)) == 4
 
 
 def _starts_term(cursor: Cursor) -> bool:
@@ -81,14 +88,14 @@ def _increment(cursor: Cursor, token: Token) -> Node:
     """Δx is one symbol, ΔABC a triangle, and Δ alone a variable."""
     cursor.at += 1
     after = cursor.tokens[cursor.at]
-    count = len(letters.points_at(cursor.tokens, cursor.at)) - 1
-    if count == 3:
+    if _names_triangle(cursor, cursor.at):
         return wrap("triangle", _points(cursor), token.start, cursor.end)
     if after.kind in ("letter", "accent", "wild") and after.value != "Δ":
         return build.accented("Δ", cursor.argument(), token.start, cursor.end)
-    return leaf(
-        "var" if token.kind == "letter" else "const", "Δ" if token.kind == "letter" else "△", token.start, token.end
-    )
+    # The discriminant is often typed as a triangle: △=b²−4ac.
+    if token.kind == "letter" or (cursor.at == 1 and after.kind == "relation"):
+        return leaf("var", "Δ", token.start, token.end)
+    return leaf("const", "△", token.start, token.end)
 
 
 def _differential(cursor: Cursor, token: Token, op: str) -> Node:

@@ -13,7 +13,8 @@ _TYPED_NAME = re.compile(f"({'|'.join(_TYPED)})")
 # Two-letter names of Greek letters are too often products; mu and pi are the ones that people type.
 _WHOLE = {name: ("letter", letter) for letter, names in GREEK.items() for name in names.split() if len(name) > 2}
 _WHOLE |= {"mu": ("letter", "μ"), "pi": ("const", "π"), "infinity": ("const", "∞"), "pH": ("const", "pH")}
-_WHOLE |= {name: ("function", name) for name in ("Var", "Cov", "var", "cov", "sgn", "arg")}
+_WHOLE |= {name: ("function", name) for name in ("Var", "Cov", "var", "cov", "sgn", "arg", "pow")}
+_WHOLE |= {name.title(): _TYPED[name] for name in ("sin", "cos", "tan", "sqrt")} | {"SQRT": _TYPED["sqrt"]}
 _SHORT_NAMES = frozenset({"id", "Id", "pr", "tr", "Tr", "rk", "op", "im", "Im", "Re", "GL", "SL", "PGL", "PSL", "Sp"})
 _WORD = re.compile("[A-Za-z][a-z]+")
 
