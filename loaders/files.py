@@ -42,13 +42,28 @@ def _find(given: Path) -> Iterator[Source | Problem]:
     try:
         path = Path(os.path.realpath(given, strict=True))
         if path.is_dir():
-            yield from _walk(path, path, "")
+            yield from _without_parts(list(_walk(path, path, "")))
         elif not path.is_file():
             yield Problem("file", _printable(str(given)), "", "it is not an ordinary file; save its content in one")
         else:
             yield _source(path, path.parent, given.name)
     except OSError as error:
         yield Problem("file", _printable(str(given)), "", f"{error.strerror}; check the path")
+
+
+def _without_parts(found: list[Source | Problem]) -> list[Source | Problem]:
+    """A chapter that a LaTeX document includes is read there, and is no document of its own."""
+    sources = [item for item in found if isinstance(item, Source) and item.name.lower().endswith(".tex")]
+    if len(sources) < 2:
+        return found
+    from loaders.latex_sources import parts_of  # Late, like every format's module.
+
+    parts: set[Path] = set()
+    for source in sources:
+        if source.path not in parts:  # Of two files that include each other, one stays.
+            parts |= parts_of(source)
+    passed_over = {source for source in sources if source.path in parts}
+    return [item for item in found if item not in passed_over]
 
 
 def _walk(folder: Path, root: Path, prefix: str) -> Iterator[Source | Problem]:

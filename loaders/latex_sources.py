@@ -3,9 +3,11 @@ r"""The text of a LaTeX document: comments and verbatim taken out, `\input` file
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
 from loaders import figures, limits
 from loaders.decoding import decode
+from loaders.files import Source, real_path
 from loaders.limits import Unreadable
 from loaders.neighbours import Neighbours
 from loaders.tokens import SWALLOWED_LINE, count_lines
@@ -27,6 +29,7 @@ _INCLUDE = re.compile(
     r"|(?:sub)?import\*?\{(?P<folder>[^{}#\n]*)\}\{(?P<imported>[^{}#\n]+)\}"
     r"|(?:usepackage|RequirePackage)\s*(?:\[[^\[\]]*\])?\s*\{(?P<packages>[^{}#]+)\})"
 )
+_MAY_INCLUDE = re.compile(rb"\\(?:input|include|subfile|(?:sub)?import)\b")
 _GRAPHICS_PATH = re.compile(r"\\graphicspath\s*\{((?:\s*\{[^{}]*\})+)")
 _BODY = re.compile(r"\\(?:begin|end)\s*\{document\}")
 
@@ -44,9 +47,33 @@ def _names(command: re.Match[str]) -> Iterator[str]:
 
 
 def gather(text: str, neighbours: Neighbours, encoding: str) -> tuple[dict[str, str], dict[str, bytes]]:
-    """The files that the document includes, directly or not, and the pictures that they all show."""
+    """The files that the document includes, and the pictures that they all show."""
+    text = without_comments(text)
+    included = _included(text, neighbours, encoding)
+    whole = "\n".join([text, *included.values()])
+    folders = [folder for paths in _GRAPHICS_PATH.findall(whole) for folder in re.findall(r"\{([^{}]*)\}", paths)]
+    return included, neighbours.images(figures.references(whole), ["", *folders[:20]])
+
+
+def parts_of(source: Source) -> set[Path]:
+    """The files whose text stands in the body of this one, if it is a whole document."""
+    neighbours = Neighbours(source)
+    data = neighbours.read([source.path.name], limits.FILE_BYTES)
+    # Most files include nothing, and need not be decoded. Without its NULs, UTF-16 can be searched too.
+    if not data or not _MAY_INCLUDE.search(data.replace(b"\0", b"")):
+        return set()
+    try:
+        _, *body = _BODY.split(without_comments(decode(data, "")))
+        _included("".join(body[:1]), neighbours, "")
+    except (Unreadable, UnicodeError):  # Reading the document itself reports the cause.
+        return set()
+    return set(map(real_path, neighbours.tried)) - {real_path(source.path)}
+
+
+def _included(text: str, neighbours: Neighbours, encoding: str) -> dict[str, str]:
+    """The text of each file that is included, directly or not."""
     included: dict[str, str] = {}
-    sources = [("", without_comments(text))]
+    sources = [("", text)]
     asked = set()
     for folder, source in sources:
         for name in (name for command in _INCLUDE.finditer(source) for name in _names(command)):
@@ -60,9 +87,7 @@ def gather(text: str, neighbours: Neighbours, encoding: str) -> tuple[dict[str, 
             if data is not None:
                 included[name] = without_comments(decode(data, encoding))
                 sources.append((posixpath.dirname(name), included[name]))
-    whole = "\n".join(source for _, source in sources)
-    folders = [folder for paths in _GRAPHICS_PATH.findall(whole) for folder in re.findall(r"\{([^{}]*)\}", paths)]
-    return included, neighbours.images(figures.references(whole), ["", *folders[:20]])
+    return included
 
 
 class Assembler:

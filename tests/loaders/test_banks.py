@@ -165,6 +165,25 @@ def test_split_with_an_answer_key(read):
     assert "2. 不用计算器。" in [paragraph.text for paragraph in rest.paragraphs]
 
 
+@pytest.mark.parametrize(
+    "key",
+    [
+        "| 题号 | 1 | 2 |\n|---|---|---|\n| 答案 | A | B |",
+        "<table><tr><td>题号</td><td>1</td><td>2</td></tr><tr><td>答案</td><td>A</td><td>B</td></tr></table>",
+        "1-2 AB",
+        "1～2：A B",
+    ],
+)
+def test_split_with_a_key_in_rows(read, key):
+    paper = f"1. 甲\n\n2. 乙\n\n3. 丙\n\n参考答案\n\n{key}\n\n3. 解：丁"
+    _, *problems = read("a.md", paper, split=True).documents
+    assert [[(p.role, p.text) for p in problem.paragraphs[1:]] for problem in problems] == [
+        [("answer", "A")],
+        [("answer", "B")],
+        [("solution", "3. 解：丁")],
+    ]
+
+
 def test_split_where_numbers_start_again(read):
     paper = "一、填空\n1. 甲\n2. 乙\n\n二、计算\n1. 丙"
     assert [document.id for document in read("a.txt", paper, split=True).documents] == [

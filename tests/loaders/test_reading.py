@@ -9,11 +9,11 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from gougu.commands.extract import extract
 
 from benchmarks.format_samples import EXERCISES, pdf, samples, zipped
 from benchmarks.fuzz_loaders import fuzz
 from formulas.notation import parse_formula, read_span
-from gougu.commands.extract import extract
 from loaders import limits
 from loaders.files import Source, find_files
 from loaders.reading import Options, open_source, read_piece
@@ -103,6 +103,20 @@ def test_finding_files(write, tmp_path):
         "old.doc",
         str(tmp_path / "gone"),
     ]
+
+
+def test_an_included_latex_file_is_read_once(write, load_path, tmp_path):
+    write("book.tex", "\\begin{document}\\input{ch/one}\n% \\input{spare}\n\\end{document}")
+    part = write("ch/one.tex", r"$a=1$ \input{ch/two}")
+    write("ch/two.tex", r"$b=2$ \input{book}")
+    write("spare.tex", "$c=3$")
+    assert [document.id for document in load_path(tmp_path).documents] == ["book.tex", "spare.tex"]
+    assert {"a=1", "b=2", "c=3"} == set(load_path(tmp_path).formulas())
+    assert load_path(part).formulas() == ["a=1"]
+
+
+def test_full_width_brackets_in_a_unit_keep_an_equation_whole(read):
+    assert read("a.txt", "已知c=4.2×10³J/（kg•℃），求Q。").formulas() == ["c=4.2×10³J/（kg•℃）"]
 
 
 def test_only_local_raster_pictures_are_kept(read, write, png, tmp_path):
