@@ -1,5 +1,6 @@
 """The `gougu` command."""
 
+import atexit
 import gc
 import logging
 import os
@@ -68,6 +69,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Imports and analysis make millions of objects and few cycles; the collector's passes took a fifth of the time.
     gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
     # gougu multiplies no large matrices, and each process would start a spinning thread for every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gougu(prog_name="gougu")

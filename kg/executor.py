@@ -1,5 +1,6 @@
 """Runs the analysis of documents: here for a few, in local processes for many, or on a Dask cluster."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -54,7 +55,7 @@ def analyse_all(jobs: Iterable[Job], lexicon: Callable[[], bytes], workers: Work
         with connected(workers.scheduler) as (submit, size):
             yield from _run(submit, size, remaining, deque(), lexicon())
     elif len(start) < 2 or workers.processes == 1:
-        yield from (analyse(group, _lexicon(lexicon())) for group in remaining)
+        yield from (_analyse(group, lexicon()) for group in remaining)
     else:
         yield from _run_locally(workers.processes or _cores(), remaining, lexicon())
 
@@ -141,16 +142,29 @@ def _work(jobs: bytes, lexicon: bytes, version: str) -> Batch:
     with _ONE_AT_A_TIME:
         # Trees hold no cycles, and the collector's passes over them took a fifth of the time.
         gc.set_threshold(2_000_000)
-        return analyse(pickle.loads(jobs), _lexicon(lexicon))
+        return _analyse(pickle.loads(jobs), lexicon)
+
+
+def _analyse(jobs: list[Job], lexicon: bytes) -> Batch:
+    batch = analyse(jobs, _lexicon(lexicon))
+    # Loaders do leave cycles, which may hold whole files. By now the trees are gone, so this pass is short.
+    gc.collect(0)
+    return batch
 
 
 @contextmanager
 def _processes(size: int) -> Iterator[Submit]:
-    executor = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), initializer=die_with_parent)
+    executor = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), initializer=_start_worker)
     try:
         yield lambda *call: executor.submit(*call).result
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _start_worker() -> None:
+    die_with_parent()
+    # Freeing its caches one object at a time would compete with the writer's last steps.
+    atexit.register(os._exit, 0)
 
 
 def die_with_parent() -> None:
