@@ -25,7 +25,7 @@ CACHED_SPAN_LENGTH = 24
 
 # In the SFE feature o: each operator or constant, and each subtree of at most two levels.
 _OPERATOR = re.compile(r"[^ ()]++\(|[^ ()]{2,}")
-_SMALL_SUBTREE = re.compile(r"(?<![^ (])(?=([^ ()]++\((?:[^()]++|\([^()]*+\))*+\)))")
+_SMALL_SUBTREE = re.compile(r"(?<![^ (])(?=([^ ()]++\((?>(?:[^()]++|\([^()]*+\))*)\)))")
 
 Job = tuple[Origin, Piece | Document]
 

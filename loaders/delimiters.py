@@ -27,12 +27,12 @@ _OPENERS = {
 }
 # pandoc writes the \$ of a price in maths as \textbackslash$.
 _TO_DOLLAR = re.compile(
-    rf"(?:[^$\\\n{TOKEN_CHARACTERS}]++|\\textbackslash\$(?=\$?\d)|\\[^\n]|\\?\n(?![ \t>]*\n))*+(?=\$)"
+    rf"(?>(?:[^$\\\n{TOKEN_CHARACTERS}]++|\\textbackslash\$(?=\$?\d)|\\[^\n]|\\?\n(?![ \t>]*\n))*)(?=\$)"
 )
 _STRAY_DOLLAR = re.compile(
     r"^\$(?=[ \t]*$|(?:[(（]\d[)）])?[\u4e00-\u9fff“])|(?<=[。．.，；;？：\u4e00-\u9fff])\$(?=[ \t]*$)", re.MULTILINE
 )
-_TEXT_GROUP = re.compile(r"\\(?:text\w*|[mhf]box|ce|tag\*?|intertext)\s*\{(?:[^{}]|\{[^{}]*\})*+$|\{\s*$")
+_TEXT_GROUP = re.compile(r"\\(?:text\w*|[mhf]box|ce|tag\*?|intertext)\s*\{(?>(?:[^{}]|\{[^{}]*\})*)$|\{\s*$")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _QUOTE_MARKS = re.compile(r"\n[ \t]*(?:>[ \t]?)+")

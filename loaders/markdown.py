@@ -15,12 +15,12 @@ from loaders.tokens import SWALLOWED_LINE
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:(?:[\w-]+:|[ \t#-])[^\n]*\n|\n){1,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"^([\w-]+):[ \t]*(\S.*)$", re.MULTILINE)
-_INDENTED = re.compile(r"^([^\s>*+!?=:<\d-].*\n(?:[ \t]*\n)++)((?:(?: {4}|\t).*(?:\n|\Z))++)", re.MULTILINE)
+_INDENTED = re.compile(r"^([^\s>*+!?=:<\d-].*\n(?>(?:[ \t]*\n)+))((?>(?:(?: {4}|\t).*(?:\n|\Z))+))", re.MULTILINE)
 _NOT_CODE = re.compile(r"[\u4e00-\u9fff]|```|~~~|\$[$\\]|\\[A-Za-z(\[]{2}|(?:[a-z]{2,},? ){4}[^\n]*[.?]$", re.MULTILINE)
 _QUOTE = re.compile(r"[ \t]*(?:>[ \t]?)+")
 _LINE = re.compile(
     r"[ \t]*+(?:(?P<hashes>#{1,6})(?:[ \t]+|(?=[\u4e00-\u9fff]))"
-    r"|(?P<rule>(?:={3,}+|-{3,}+|(?:[*-] ?){3,}+)[ \t]*$)"
+    r"|(?P<rule>(?:={3,}+|-{3,}+|(?>(?:[*-] ?){3,}))[ \t]*$)"
     r"|(?P<ruler>(?=[^|]*\|)(?=[^-]*-)[|: \t-]++$)"
     r"|(?P<row>\|(?=.*\|[ \t]*$))"
     r"|(?P<bullet>[-*+•][ \t]+(?:\[[ xX]\] )?)"

@@ -12,7 +12,7 @@ from loaders.draft import Draft
 from loaders.tokens import TOKEN
 
 _ANY_MARK = re.compile(r"[\\<&*_~^\[`{]|:\w+:")
-_ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)|\s+(?:open|controls|nowrap))*+\s*/?"""
+_ATTRIBUTES = r"""(?>(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)|\s+(?:open|controls|nowrap))*)\s*/?"""
 _BREAKING_TAGS = "br|p|div|tr|li|ul|ol|table|h[1-6]|hr|center|blockquote|details|summary|figure|figcaption|section"
 _INLINE_TAGS = (
     "span|font|em|strong|small|big|tbody|thead|mark|ins|del|kbd|su[bp]|nobr|label|colgroup|col|caption|o:p|img"
@@ -23,7 +23,7 @@ _TAG = re.compile(rf"(?i)</?(?:{_INLINE_TAGS}|t[dh]|iframe|video|source){_ATTRIB
 # `a<b>c` is an inequality unless the tag is closed.
 _SHORT_TAG = re.compile(rf"(?i)<([abius]){_ATTRIBUTES}>(.{{0,2000}}?)</\1>")
 _SCRIPT = re.compile(rf"(?i)<su([bp]){_ATTRIBUTES}>(.{{0,200}}?)</su\1>|\\textsu([bp])(?:er)?script\{{([^{{}}]*)\}}")
-_LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*\]){0,500}+)\]\(((?:[^()\n]|\([^()\n]*\)){0,2000}+)\)")
+_LINK = re.compile(r"\[((?>(?:[^\[\]\n]|\[[^\[\]\n]*\]){0,500}))\]\(((?>(?:[^()\n]|\([^()\n]*\)){0,2000}))\)")
 _ADDRESS = re.compile(r"(?i)\s*<?(?:[a-z]+:|[#/]|\.\.?/|www\.|[^=+]*\.[a-z]{2,5}\b|[\w-]{3,}[/#]|[a-z_-]{4,}$)")
 _EMPHASIS = re.compile(
     r"(?<![A-Za-z0-9*)])(\*{1,3})(?![\s*])([^*\n]{1,500}?)(?<![\s(])\1(?![A-Za-z0-9*(])"
@@ -37,7 +37,7 @@ _DIRECTIVE = re.compile(
     rf":(?<!\w:)(?:\w{{0,9}}(?:label|ref|_tab)|cite\w?|width):(?:{TOKEN})?|\[\^\w+\]:?"
     r"|\{(?:[:#%]|data-[\w-]+=)[^{}\n]*\}"
 )
-_TEXT_STYLE = re.compile(r"\\(?:uline|underline|emph|text(?:bf|it|rm|tt|sf))\{((?:[^{}]|\{[^{}]*\})*+)\}")
+_TEXT_STYLE = re.compile(r"\\(?:uline|underline|emph|text(?:bf|it|rm|tt|sf))\{((?>(?:[^{}]|\{[^{}]*\})*))\}")
 _TEXT_LAYOUT = re.compile(
     r"\\(?:(?:hfill|break|hline|noindent|centering|(?:top|mid|bottom)rule)\b|(?:[hv]space\*?|cline)\{[^{}]*\}"
     r"|multi(?:column|row)\{[^{}]*\}\{[^{}]*\}|(?:begin|end)\{(?:center|table)\})"

@@ -28,15 +28,15 @@ _BARE_CONDITION = rf"(?<=[A-Za-z\d₂-₉)])({_CONDITION}+)(?=\d*[A-Z])"
 
 _SIGN = re.compile(rf"[{_RELATIONS}{_SCRIPTS}^√]|_\{{|\\[A-Za-z]|点燃|加热|高温|通电|催化剂")
 _RUN = re.compile(
-    rf"(?:[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9０-９ .,，:!'′″|%()\[\]\\√∞∠△▱⊙°℃↑↓∑∫∂∇½⅓¼¾]++"
-    r"|\{(?:[^{}\n\U000f0000-\U0010fffd]|\{[^{}\n\U000f0000-\U0010fffd]{0,200}\}){0,200}+\}"
+    rf"(?>(?:[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9０-９ .,，:!'′″|%()\[\]\\√∞∠△▱⊙°℃↑↓∑∫∂∇½⅓¼¾]++"
+    r"|\{(?>(?:[^{}\n\U000f0000-\U0010fffd]|\{[^{}\n\U000f0000-\U0010fffd]{0,200}\}){0,200})\}"
     rf"|[—─]{{1,2}}(?=→)|_[{_CHINESE}]?|[（(](?:浓|稀|熔融|胶体|过量|少量)[)）]|(?<=\()(?:浓|稀|熔融|胶体|过量|少量)(?=\))"
     rf"|（[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9 .,，^_{{}}℃°√∞∠△′'|%]{{1,60}}）|{_BARE_SUBSCRIPT}"
     rf"|(?<=[=＝═→⇌(\[]){_CONDITION}+(?=[=＝═→⇌)\]A-Z\d])|(?<=[A-Za-z\d]){_CONDITION}+(?=[=＝═→⇌])"
-    rf"|{_BARE_CONDITION}|(?<=[A-Za-z])：(?=[A-Za-z]{{1,2}}[=＝][A-Za-z\d]{{1,3}}：)|(?<=[=＝：]\d)：(?=\d))++"
+    rf"|{_BARE_CONDITION}|(?<=[A-Za-z])：(?=[A-Za-z]{{1,2}}[=＝][A-Za-z\d]{{1,3}}：)|(?<=[=＝：]\d)：(?=\d))+)"
 )
 _FUNCTIONS = r"(?:arc)?(?:sin|cos|tan|cot)h?|sec|csc|log|ln|lg|exp|lim|sqrt|max|min"
-_CHUNK = re.compile(r"(?:[^ ,，{}（]|\{(?:[^{}]|\{[^{}]*\})*+\}|（[^（）]*）)++|[,，]")
+_CHUNK = re.compile(r"(?>(?:[^ ,，{}（]|\{(?>(?:[^{}]|\{[^{}]*\})*)\}|（[^（）]*）)+)|[,，]")
 _WANTS_MORE = re.compile(rf"(?:[{_OPERATORS}(\[√∠△]|\\[A-Za-z]+|(?<![A-Za-z])(?:{_FUNCTIONS}))$")
 _GOES_ON = re.compile(rf"[{_OPERATORS})\]↑↓]|\\[A-Za-z]|_\{{|(?:{_FUNCTIONS})(?![a-z]{{2}})")
 _FACTOR = re.compile(

@@ -12,7 +12,7 @@ from loaders.model import Span
 
 _WORDS = r"[\u3400-\u9fff①-⑳Ⅰ-Ⅻ。、？“”《》【】]"
 _TOKEN = re.compile(
-    rf"(?P<script>[_^]\s*{_WORDS})|(?P<words>(?:{_WORDS}|(?:\\_){{2,}}|_{{3,}})(?:{_WORDS}|\\?_|[，；：])*+)"
+    rf"(?P<script>[_^]\s*{_WORDS})|(?P<words>(?:{_WORDS}|(?:\\_){{2,}}|_{{3,}})(?>(?:{_WORDS}|\\?_|[，；：])*))"
     r"|(?P<pause>[，；：]+)|(?P<open>\{|\\begin\b|\\left\b)|(?P<close>\}|\\end\b|\\right\b)"
     r"|\\.|(?P<bracket>[(\[（])|(?P<unbracket>[)\]）])",
     re.DOTALL,
