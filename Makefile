@@ -28,12 +28,12 @@ $(BIN)/pip:
 
 .venv/.installed-run: pyproject.toml package-lock.json | $(BIN)/pip
 	@echo "Installing into .venv. This takes a few minutes, once."
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --use-pep517 --editable .
 	@test -f gougu/web/static/vendor/stamp || echo "Built without npm: the pages' editors and graph are plain boxes and lists."
 	touch $@
 
 .venv/.installed-test: pyproject.toml package-lock.json | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[test]'
+	$(BIN)/pip install --quiet --use-pep517 --editable '.[test]'
 	touch $@
 
 # axe-core, for the tests of the pages.
