@@ -65,6 +65,7 @@ class _Worker:
     process: BaseProcess
     incoming: asyncio.StreamReader
     outgoing: asyncio.StreamWriter
+    has_worked: bool = False
     is_demoted: bool = False
 
     def megabytes(self) -> float:
@@ -104,10 +105,12 @@ class Pool:
         await self._take_place()
         self.busy += 1
         try:
-            kind, content = await self._run(request, limits, listener)
+            while not (answer := await self._run(request, limits, listener)):
+                pass
         finally:
             self.busy -= 1
             self._places.release()
+        kind, content = answer
         if kind == "error":
             raise content
         return content
@@ -133,7 +136,8 @@ class Pool:
                 self.waiting -= 1
         raise self._stop("queue", HTTPStatus.SERVICE_UNAVAILABLE, "the server is busy; try again in a moment")
 
-    async def _run(self, request: bytes, limits: Limits, listener: Listener) -> tuple[str, Any]:
+    async def _run(self, request: bytes, limits: Limits, listener: Listener) -> tuple[str, Any] | None:
+        """None if an idle worker turns out to have died without reading the request."""
         worker = await self._worker()
         is_reusable, seconds = False, limits.seconds
         try:
@@ -149,10 +153,15 @@ class Pool:
                     await listener.on_part(content)
         except TimeoutError:
             raise self._overtime(seconds) from None
-        except (asyncio.IncompleteReadError, ConnectionResetError):
+        except (asyncio.IncompleteReadError, ConnectionError) as error:
+            if not (isinstance(error, asyncio.IncompleteReadError) or error is worker.incoming.exception()):
+                raise
+            if isinstance(error, ConnectionError) and worker.has_worked:
+                return None
             raise await self._cause_of_death(worker, seconds) from None
         finally:
             if is_reusable:
+                worker.has_worked = True
                 self._idle.append(worker)
             else:
                 self._discard(worker)

@@ -77,7 +77,12 @@ def test_everything_is_documented():
         return [name for name in names if name not in (DOCS / page).read_text(encoding="utf-8")]
 
     commands = serve.serve, query.query, export.export, export.backup, export.restore
-    options = [max(option.opts + option.secondary_opts, key=len) for command in commands for option in command.params if "-" in option.opts[0]]
+    options = [
+        max(option.opts + option.secondary_opts, key=len)
+        for command in commands
+        for option in command.params
+        if "-" in option.opts[0]
+    ]
     assert missing("api.md", [*EXAMPLES, *(f"`{name}`" for name in SEARCH_OPTIONS)]) == []
     assert missing("sparql.md", [f"gg:{name}(" for name in FUNCTIONS | AGGREGATES]) == []
     assert set(missing("server.md", options)) & set(missing("sparql.md", options)) <= {"--output"}

@@ -154,8 +154,10 @@ def test_raw_requests(strict_server, request_bytes, status):
 
 
 def test_runaways_stop_and_fill_only_their_own_queue(strict_server):
+    # Unlike a join, this needs no memory, so the time limit comes first.
+    endless = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c LATERAL { SELECT ?a (COUNT(*) AS ?m) { ?d ?e ?f } GROUP BY ?a } }"
     with ThreadPoolExecutor(4) as clients:
-        calls = [clients.submit(send, strict_server, RUNAWAY) for _ in range(2)]
+        calls = [clients.submit(send, strict_server, endless) for _ in range(2)]
         wait_until(lambda: busy(strict_server) == 2)
         calls += [clients.submit(send, strict_server, "ASK {}") for _ in range(2)]
         wait_until(lambda: metric(strict_server, 'gougu_pool_waiting{pool="query"}') == 2)
@@ -207,7 +209,7 @@ def test_killed_workers_are_replaced_and_a_damaged_index_is_mended(strict_server
     for worker in killed:
         worker.kill()
     wait_until(lambda: not any(map(is_running, killed)))
-    assert strict_server.client.get("/api/search?q=勾股定理").json()["hits"]
+    assert "pythagoras" in strict_server.client.get("/api/search?q=勾股定理").text
     assert send(strict_server, "ASK {}").json()["boolean"]
     assert store.current().is_whole()
 
