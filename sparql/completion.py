@@ -31,7 +31,7 @@ def _sounds(term: str) -> tuple[str, str]:
         return "", ""
     from pypinyin import lazy_pinyin
 
-    syllables = lazy_pinyin(term, errors=list)
+    syllables = lazy_pinyin(term, errors=list)  # type: ignore[arg-type]
     return _squeezed("".join(syllables)), "".join(syllable[0] for syllable in syllables)
 
 

@@ -33,7 +33,7 @@ def kinship(index: Index, evidence: Floats) -> Floats | float:
     common = seeds >= LEAST_SEEDS
     features, share = features[common], np.bincount(which, trust[owners])[common]
     overall = index.frequencies(features) / index.size
-    weights = np.round(share * np.log((share + SMOOTHING) / (overall + SMOOTHING)), 9)
+    weights: Floats = np.round(share * np.log((share + SMOOTHING) / (overall + SMOOTHING)), 9)
     best = np.argsort(-weights, kind="stable")[:FEATURES]
     best = best[weights[best] > 0]
     # With a tiny half, a feature counts once however often it occurs.

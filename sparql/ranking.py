@@ -24,12 +24,19 @@ FORMULA_WORTH = 4.0
 WORTH_MENTIONING = 0.3
 # Beside a name, a weaker hit than this is more likely chance than the law at work.
 SLIGHT_HIT = 0.12
+# Half of a corpus has some trace of a common concept. Faint hits are kept only down to this rank.
+FAINT_DEPTH = 1000
 TERMS_SHOWN = 8
 
 
 class Explanation(NamedTuple):
     row: int
     found: list[dict[str, Any]]
+
+
+def _faint_cut(scores: Floats) -> float:
+    found = scores[scores > 0]
+    return min(FAINT_SCORE, np.partition(found, -FAINT_DEPTH)[-FAINT_DEPTH]) if len(found) > FAINT_DEPTH else 0.0
 
 
 class Ranking:
@@ -42,7 +49,7 @@ class Ranking:
         wanted = index.live if scorer.allowed is None else index.live & scorer.allowed
         self.scores: Floats = np.round(index.best_of_passages(self._passages), DECIMALS) * wanted
         if least := plan.setting("least"):
-            self.scores[self.scores < least] = 0
+            self.scores[self.scores < max(least, _faint_cut(self.scores))] = 0
         self._order: list[int] = []
         self._depth = 0
         self._duplicates: dict[int, list[int]] = {}

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic
 
 from formulas.matching.packing import Nodes
@@ -31,7 +31,7 @@ class _Cache(FunctionCache):
 
 class _AllocatingCache(_Cache):
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)  # type: ignore[no-untyped-call]
+        rtsys.initialize(context)
         return super().load_overload(signature, context)
 
 
