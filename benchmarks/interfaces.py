@@ -22,6 +22,8 @@ ADDING = "Add one document, until it is found"
 # The two searches that have targets are asked more often, so that their 95th percentile means something.
 ROUNDS, TARGET_ROUNDS, COLD_ROUNDS = 20, 200, 3
 WARM_UP = 12
+# A slow feature is asked less often, to keep a run short.
+FEATURE_SECONDS = 2
 # On a busy machine, a slow answer should be a figure and not an error.
 SERVING = ("--no-access-log", "--timeout", 300)
 
@@ -92,14 +94,14 @@ def warm_up(client: Client, draws: Draws) -> None:
         client.seconds("/", **make(draws))
 
 
-def time_features(store: Path) -> Times:
+def time_features(store: Path, with_export: bool) -> Times:
     with serving(store, *SERVING) as server:
         draws = Draws.of(server)
         with closing(Client(server.url)) as client:
             warm_up(client, draws)
             times = _time_requests(client, draws)
         times |= _time_changes(server)
-    return times | _time_commands(store, draws)
+    return times | _time_commands(store, draws, with_export)
 
 
 def _time_requests(client: Client, draws: Draws) -> Times:
@@ -110,14 +112,21 @@ def _time_requests(client: Client, draws: Draws) -> Times:
             times[feature, "JSON API"].append(client.seconds("/api/search", **make(draws)))
             queries.append(json.loads(client.answer)["sparql"])
         # Users' SPARQL has workers of its own, to which these queries are new.
-        times[feature, "SPARQL"] = [client.seconds("/sparql", query=query) for query in queries[:ROUNDS]]
-        times[feature, "Page"] = [client.seconds("/", **make(draws)) for _ in range(ROUNDS)]
+        times[feature, "SPARQL"] = _some(client.seconds("/sparql", query=query) for query in queries[:ROUNDS])
+        times[feature, "Page"] = _some(client.seconds("/", **make(draws)) for _ in range(ROUNDS))
     for feature, (make, _, route, page) in LOOKUPS.items():
         for interface, path in (("JSON API", route), ("Page", page)):
             if path:
-                times[feature, interface] = [client.seconds(path, **make(draws)) for _ in range(ROUNDS)]
+                times[feature, interface] = _some(client.seconds(path, **make(draws)) for _ in range(ROUNDS))
     times["Plain SPARQL", "SPARQL"] = [client.seconds("/sparql", query=_plain(draws)) for _ in range(ROUNDS)]
     return times
+
+
+def _some(times: Iterator[float]) -> list[float]:
+    taken = list(islice(times, COLD_ROUNDS))
+    while sum(taken) < FEATURE_SECONDS and (seconds := next(times, None)):
+        taken.append(seconds)
+    return taken
 
 
 def _plain(draws: Draws) -> str:
@@ -144,7 +153,7 @@ def _time_changes(server: Server) -> Times:
     return {(ADDING, "Command"): adding, ("Remove one document", "Command"): removing}
 
 
-def _time_commands(store: Path, draws: Draws) -> Times:
+def _time_commands(store: Path, draws: Draws, with_export: bool) -> Times:
     def seconds(*arguments: object) -> float:
         return measure_gougu(*arguments, *["--store", store] * (arguments[0] != "compare")).seconds
 
@@ -160,7 +169,8 @@ def _time_commands(store: Path, draws: Draws) -> Times:
             times[feature, "Command"] = [seconds(command, *make(draws).values())]
     times["Plain SPARQL", "Command"] = [seconds("query", _plain(draws))]
     times["Status", "Command"] = [seconds("status")]
-    times["Export as N-Quads", "Command"] = [seconds("export", "-o", "-", "--format", "nq")]
+    if with_export:
+        times["Export as N-Quads", "Command"] = [seconds("export", "-o", "-", "--format", "nq")]
     return times
 
 

@@ -91,7 +91,7 @@ class Run:
 
     def _features(self, name: str) -> Times:
         self.indexed(name)
-        times = time_features(self.folder / name)
+        times = time_features(self.folder / name, with_export=name != "tenfold")
         print_times(name, times)
         return times
 

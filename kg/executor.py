@@ -13,7 +13,6 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -130,7 +129,6 @@ def _isolate(groups: deque[list[Job]], lexicon: bytes) -> Iterator[Batch]:
             yield Batch(problems=[(origin.source, failure(source, "reading it crashed a worker"))])
 
 
-_lexicon = lru_cache(maxsize=1)(Lexicon.loads)
 # A Dask worker may have several threads, and PDFium allows only one.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -146,7 +144,7 @@ def _work(jobs: bytes, lexicon: bytes, version: str) -> Batch:
 
 
 def _analyse(jobs: list[Job], lexicon: bytes) -> Batch:
-    batch = analyse(jobs, _lexicon(lexicon))
+    batch = analyse(jobs, Lexicon.loads(lexicon))
     # Loaders do leave cycles, which may hold whole files. By now the trees are gone, so this pass is short.
     gc.collect(0)
     return batch

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kg.words import Segmenter
 
@@ -34,6 +34,8 @@ class Lexicon:
             [self.concepts, self.terms, self.names, self.leanings], ensure_ascii=False, separators=(",", ":")
         ).encode()
 
-    @classmethod
-    def loads(cls, content: bytes) -> "Lexicon":
-        return cls(*json.loads(content))
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def loads(content: bytes) -> "Lexicon":
+        """Most generations have the lexicon of the one before, and so keep all that was built from it."""
+        return Lexicon(*json.loads(content))

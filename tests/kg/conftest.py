@@ -1,6 +1,5 @@
 import json
 import shutil
-from functools import cache
 from itertools import count
 
 import pytest
@@ -8,12 +7,8 @@ from click.testing import CliRunner
 
 from gougu.cli import gougu as command
 from kg.documents import facts_about, subjects
-from kg.lexicon import Lexicon
 from kg.store import Store
 from kg.vocabulary import CORPUS_NODES, GG, RDF
-
-# Every command would build the same segmenter again.
-load_lexicon = cache(Lexicon.loads)
 
 
 class Library:
@@ -69,8 +64,7 @@ def empty_store(tmp_path_factory):
 
 
 @pytest.fixture
-def new_library(empty_store, tmp_path, monkeypatch):
-    monkeypatch.setattr(Lexicon, "loads", load_lexicon)
+def new_library(empty_store, tmp_path):
     (path, size), numbers = empty_store, count()
     return lambda: Library(shutil.copytree(path, tmp_path / f"store{next(numbers)}"), size)
 
