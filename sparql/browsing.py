@@ -70,7 +70,7 @@ def subject_tree(generation: Generation) -> dict[str, Section]:
         ancestors = [other for other in sorted(above[iri]) if other in above and len(above[other]) < len(above[iri])]
         tree[iri].parent = max(ancestors, key=lambda other: len(above[other]), default="")
         tree[tree[iri].parent].sections.append(tree[iri])
-    stages: defaultdict[str, list[str]] = defaultdict(list)
+    stages: defaultdict[str, list[int]] = defaultdict(list)
     for row in select(generation, compose("members")):
         classes = above.keys() & row["classes"].split()
         for iri in classes - {tree[other].parent for other in classes}:

@@ -65,14 +65,14 @@ class Question:
         return [mention for mention in self.concepts if mention.role == "named"]
 
 
-def understand(generation: Generation, text: str, *, as_formula: bool = False, is_pasted: bool = False) -> Question:
-    """`as_formula` reads letters such as `mgh` as a product rather than as a word; `is_pasted` forgives faults."""
+def understand(generation: Generation, text: str, *, as_formula: bool = False, forgiving: bool = False) -> Question:
+    """`as_formula` reads letters such as `mgh` as a product rather than as a word; `forgiving` lets faults pass."""
     if len(text) > MAX_QUERY_LENGTH:
         raise GouguError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters; shorten it")
     if not (text := writable(text).strip()):
         raise GouguError("the query is empty; type a concept such as 余弦定理 or a formula such as a²+b²=c²")
     lexicon = generation.lexicon
-    formulas, prose = _parts(generation, text, as_formula, is_pasted)
+    formulas, prose = _parts(generation, text, as_formula, forgiving)
     question = Question(terms=list(dict.fromkeys(lexicon.segmenter.cut(prose))))
     question.formulas = sorted(formulas, key=lambda formula: -len(formula.tree.key))[:MAX_FORMULAS]
     _find_names(generation, question, prose)
@@ -86,7 +86,7 @@ def understand(generation: Generation, text: str, *, as_formula: bool = False, i
     return question
 
 
-def _parts(generation: Generation, text: str, as_formula: bool, is_pasted: bool) -> Parts:
+def _parts(generation: Generation, text: str, as_formula: bool, forgiving: bool) -> Parts:
     lexicon = generation.lexicon
     if _NAME_LIKE.fullmatch(text) and (as_term(text) in lexicon.names or variant_name(as_term(text), lexicon)):
         return Parts([], text)
@@ -96,7 +96,7 @@ def _parts(generation: Generation, text: str, as_formula: bool, is_pasted: bool)
     for name in mixed:
         for start, end in find_term(name, fold(text)):
             text = text[:start] + "；".ljust(end - start) + text[end:]
-    formulas, prose = split_query(text, lambda latex: is_pasted or _is_stored_unparsed(generation, latex))
+    formulas, prose = split_query(text, lambda latex: forgiving or _is_stored_unparsed(generation, latex))
     if not formulas and not mixed:
         with suppress(FormulaError):
             formulas = _lone_formula(generation, text, as_formula)

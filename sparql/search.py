@@ -75,7 +75,10 @@ def prepare(generation: Generation, request: Request) -> tuple[Question, str]:
         request = replace(request, concept="")
     else:
         question = understand(
-            generation, text, as_formula=request.mode in ("formula", "sfe"), is_pasted=bool(request.like)
+            generation,
+            text,
+            as_formula=request.mode in ("formula", "sfe"),
+            forgiving=bool(request.like) or request.mode == "keyword",
         )
     return question, compose_search(generation, question, request)
 
