@@ -22,7 +22,8 @@ _MARKED = re.compile(
 )
 _IMAGE = re.compile(r"!\[[^\]]*\]\([^)]*\)")
 _WORD = re.compile(
-    r"(?<![\\\w?])(?:[A-Za-z]-(?=[a-z]{4}))?[A-Za-zÀ-ÖØ-öø-ž]{2,}(?:(?:['’]|-(?=[A-Za-z]{3}))[A-Za-z]*)*(?![\w(²³])",
+    r"(?<![\\\w?])(?:[A-Za-z]-(?=[a-z]{4}))?[A-Za-zÀ-ÖØ-öø-ž]{2,}(?:(?:['’]|-(?=[A-Za-z]{3}))[A-Za-z]*)*"
+    r"(?:(?<=[a-z]{4})\d+)?(?![\w(²³])",
     re.ASCII,
 )
 # F=ma v=at is two formulas, though a space inside one means nothing.

@@ -31,7 +31,6 @@ NOT_RUN = {
     r"^pipx? install ": "it needs the network; test_install.py installs the wheel",
     r"^python -m benchmarks\b": "it takes minutes, and needs outside data",
     r"^dask |--scheduler ": "it needs other machines; kg/test_cluster.py runs a cluster on loopback",
-    r"^gougu (tag --json$|export .*--tags)": "it scores every concept, which is slow even on the sample",
     r"--follow |--host ": "it needs other machines; the server's tests run replicas on loopback",
 }
 FILES = {

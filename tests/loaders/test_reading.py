@@ -9,11 +9,11 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from gougu.commands.extract import extract
 
 from benchmarks.format_samples import EXERCISES, pdf, samples, zipped
 from benchmarks.fuzz_loaders import fuzz
 from formulas.notation import parse_formula, read_span
+from gougu.commands.extract import extract
 from loaders import limits
 from loaders.files import Source, find_files
 from loaders.reading import Options, open_source, read_piece

@@ -32,6 +32,7 @@ SPLITS = [
     ("F浮=ρ液gV排", ["F_{浮}=\\rho_{液}gV_{排}"], []),
     ("<math><mi>U</mi><mo>=</mo><mi>I</mi><mi>R</mi></math>", ["U=IR"], []),
     ("\\mathfrak{P}", ["\\mathfrak{P}"], []),
+    ("chapter12", [], ["chapter12"]),
     ("a pen costs $3 and a ruler costs $2", [], ["pen", "cost", "ruler"]),
 ]
 
