@@ -27,7 +27,7 @@ BULK_BYTES = 2_000_000
 MERGE_WIDTH = 4
 # Every segment adds to each search, and analysing one of this size again takes only 0.1 s, so two are a crowd.
 TINY_SEGMENT = 1000
-# Removed triples slow every read until their table files are rewritten. That pays once this share of documents went.
+# Removed triples and overlapping table files slow every read. Rewriting pays once this share of documents came or went.
 COMPACTED_SHARE = 0.2
 
 # What these lead to is shared between documents.
@@ -55,7 +55,7 @@ class Corpus:
         self._loader = ThreadPoolExecutor(1)
         self._loading: Future[None] | None = None
         self._had = draft.manifest.documents
-        self._removed = 0
+        self._turnover = 0
         self._segments: dict[str, Segment] = {}
         self._formulas: set[int] = set()
         self._sources: set[str] = set()
@@ -73,6 +73,7 @@ class Corpus:
         if not ids:
             return
         self.has_changed = True
+        self._turnover += len(ids)
         for document, document_id in zip(batch.documents, ids, strict=True):
             self._lines += named(document.lines, document_id)
             if (source := document.origin.source) not in self._sources:
@@ -94,7 +95,7 @@ class Corpus:
         if not ids:
             return
         self.has_changed = True
-        self._removed += len(ids)
+        self._turnover += len(ids)
         triples = self.draft.triples
         for document_id in ids:
             document = NamedNode(document_iri(document_id))
@@ -134,7 +135,7 @@ class Corpus:
         for link, node in self._doubtful:
             if not any(triples.quads_for_pattern(None, link, node, DefaultGraph())):
                 remove_quads(triples, list(facts_about(triples, node)))
-        if self._removed > max(COMPACTED_SHARE * self._had, 100):
+        if self._turnover > max(COMPACTED_SHARE * self._had, 100):
             triples.flush()
             triples.optimize()
         while chosen := self._to_merge():

@@ -1,7 +1,6 @@
 """The ontology's formulas as an index, which tells what a formula may mean."""
 
 import json
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,7 @@ import numpy as np
 from formulas.matching.index import FormulaIndex, Hits, Pattern, write_index
 from formulas.matching.packing import pack
 from formulas.matching.sfe import Level
-from formulas.notation import parse_formula
-
-read_form = lru_cache(maxsize=1 << 14)(parse_formula)
+from kg.patterns import read_form
 
 
 def write_forms(folder: Path, forms: list[str]) -> None:

@@ -14,8 +14,8 @@ from kg.cache import cache_name, cached
 from kg.concept_terms import ConceptTerms
 from kg.entries import OntologyError, builtin_triples, spell_out
 from kg.fingerprint import fingerprint
-from kg.forms import read_form
 from kg.lexicon import Lexicon
+from kg.patterns import read_form
 from kg.reasoning import infer, infer_more, read_lines, write_lines
 from kg.vocabulary import GG, digest
 

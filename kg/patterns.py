@@ -7,12 +7,13 @@ from formulas.matching.index import Pattern
 from formulas.notation import parse_formula, read_span
 from formulas.tree import Node
 
+read_form = lru_cache(maxsize=1 << 14)(parse_formula)
 
-@lru_cache(maxsize=1 << 14)
+
 def tree_of(latex: str) -> Node:
     """Stored formulas that could not be parsed come here too, so a faulty one is read as a document's would be."""
     try:
-        return parse_formula(latex)
+        return read_form(latex)
     except FormulaError:
         if statements := read_span(latex).statements:
             return max((statement.tree for statement in statements), key=lambda tree: len(tree.key))
