@@ -26,13 +26,14 @@ def test_two_replicas_follow_and_outlast_their_primary(serve, gougu, own_store, 
                 replicas.enter_context(serve(store.path, "--follow", source, "--workers", 1))
                 for store, source in ((by_url, primary.url), (by_folder, own_store))
             ]
-            inodes = {path.stat().st_ino for path in by_url.current().folder.rglob("*.npy")}
+            # What a new generation shares with the last is linked, not fetched again.
+            inodes = {path.stat().st_ino for path in by_url.current().folder.glob("forms/*")}
             gougu("index", bank, "--store", own_store)
             assert found(primary, "replicamark") == ["new"]
             wait_until(lambda: all(found(replica, "replicamark") for replica in both))
             answers = [one.client.get("/api/search?q=勾股定理").content for one in (primary, *both)]
             assert len(set(answers)) == 1
-        assert {path.stat().st_ino for path in by_url.current().folder.rglob("*.npy")} > inodes != set()
+        assert {path.stat().st_ino for path in by_url.current().folder.glob("forms/*")} == inodes != set()
         assert [path.name for path in by_url.all_figures()] == [path.name for path in Store(own_store).all_figures()]
         wait_until(lambda: "no gougu server answers" in both[0].log and len(by_url.all_generations()) == 1)
         assert found(both[0], "replicamark") == ["new"]
