@@ -9,7 +9,7 @@ MODES = ("ranked", "paper", "sfe", "formula", "keyword")
 MAX_LIMIT = 10_000
 MAX_OFFSET = 1_000_000
 # The paper's threshold and constant: a paragraph is relevant if cos θ + φ > α. See docs/benchmarks.md.
-ALPHA = 0.21
+ALPHA = 0.22
 PHI = 0.1
 # In `ranked`, a document below this has next to nothing of the query.
 LEAST_SCORE = 0.02
