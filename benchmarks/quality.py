@@ -77,7 +77,7 @@ def ablations() -> dict[str, AbstractContextManager[object]]:
     return {
         "`ranked`": nullcontext(),
         "without formulas": without("form", "part", "narrower form"),
-        "without context": without("term", "narrower term", "rival term"),
+        "without context": without("term", "narrower term", "rival term", "rival name"),
         "without names": patch.multiple(concepts, NAME=0, NARROWER_NAME=0),
         "without narrower concepts": without("narrower name", "narrower term", "narrower form"),
         "without subject and stage": without("class", "stage"),

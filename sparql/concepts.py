@@ -58,9 +58,13 @@ def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
         terms = {term_of(iri): NARROWER_TERM for iri in plan.values("narrower term", concept)} | terms
     context, weights = _context(index, terms)
     marks, formulas = _formulas(index, plan, concept)
+    mentions = _mentions(index, names)
     if rivals := _vector(plan, "rival term", concept, {*names, *terms}):
-        formulas /= 1 + RIVALRY * np.maximum(_context(index, rivals)[0] - context, 0)
-    named = NAME * _mentions(index, names) + NARROWER_NAME * is_topic * _mentions(index, narrower)
+        # A rival whose name is one of the concept's own words, as a broader concept's often is, is no sign against it.
+        rival_names = [name for name in map(term_of, plan.values("rival name", concept)) if name in rivals]
+        against = _context(index, rivals)[0] + _mentions(index, rival_names) / 2
+        formulas /= 1 + RIVALRY * np.maximum(against - context - mentions / 2, 0)
+    named = NAME * mentions + NARROWER_NAME * is_topic * _mentions(index, narrower)
     prior = _prior(index, plan, concept)
     evidence = prior * context + np.sqrt(prior) * np.hypot(named, FORMULAS * formulas * (NEUTRAL + np.sqrt(context)))
     evidence += kinship(index, evidence) * prior

@@ -15,6 +15,8 @@ MAX_MEANINGS = 5
 CLOSE_ENOUGH = 0.6
 # With no letter in common, a smaller formula than this (x=yz has 5 nodes) means nothing in particular.
 TELLING_SIZE = 8
+# From this size on, half of the letters are enough: A=πr² for S=πr².
+FAIR_SIZE = 7
 
 
 def meanings(generation: Generation, formula: Formula) -> list[tuple[str, float]]:
@@ -24,7 +26,9 @@ def meanings(generation: Generation, formula: Formula) -> list[tuple[str, float]
     fits = {}
     for number, level, contained, letters in zip(*(column.tolist() for column in hits), strict=True):
         fit = 1.0 if level == Level.EXACT else 0.5 + 0.4 * letters
-        if (size >= TELLING_SIZE or fit >= 0.9) and (not contained or (size >= TELLING_SIZE and fit >= 0.9)):
+        if (size >= TELLING_SIZE or fit >= (0.7 if size >= FAIR_SIZE else 0.9)) and (
+            not contained or (size >= TELLING_SIZE and fit >= 0.9)
+        ):
             fits[generation.forms.latex[number]] = fit * (0.7 if contained else 1.0)
     if not fits:
         return []

@@ -44,6 +44,13 @@ def test_a_formula_offers_its_meanings_and_can_be_narrowed(sample):
     assert set(sample.ids("a²+b²=c²", concept="双曲线")) == {"zh-hyperbola-01", "en-hyperbola-01"}
 
 
+def test_a_name_settles_what_a_formula_means(store_of):
+    store = store_of({"named": "The equation $a^2+b^2=c^2$ is the Pythagorean theorem."})
+    assert store.result("p^2+q^2=r^2")["hits"][0]["reasons"][1] == "names Pythagorean theorem"
+    assert [tag["name"] for tag in tags_of(store.generation, "named", "en")][:1] == ["Pythagorean theorem"]
+    assert store.result("A=\\pi r^2")["concepts"][0]["names"]["zh"] == "圆的面积"
+
+
 def test_a_whole_question_and_a_pasted_problem(sample):
     assert any("cosines" in id or "pythagoras" in id for id in sample.ids("怎么求三角形的第三边", limit=3))
     pasted = "质量为 $2kg$ 的物块在水平拉力 $F=10N$ 作用下运动，摩擦力 $f=4N$，由 $F-f=ma$ 求加速度。"
