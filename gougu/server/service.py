@@ -123,10 +123,10 @@ class Service:
                     await asyncio.gather(*(self._read(pool, _rehearse, limits=Limits()) for _ in range(pool.size)))
                     self._is_warm = True
                     log.info("ready")
-                if self.settings.follow and await self._writer.call(catch_up, self.settings.follow):
-                    log.info("copied the primary's generation")
                 with suppress(GouguError):
                     await asyncio.to_thread(clear_old_generations, self.store)
+                if self.settings.follow and await self._writer.call(catch_up, self.settings.follow):
+                    log.info("copied the primary's generation")
                 trouble = ""
             except Exception as error:
                 if trouble != (trouble := str(error)):
