@@ -4,13 +4,13 @@ OLDEST := .venv/oldest
 # Two processes, with each file's tests kept together, since they share servers and stores.
 PYTEST := pytest -n 2 --dist loadfile
 
-.PHONY: run test test-oldest chromium
+.PHONY: run test test-oldest chromium graphviz
 
 run: .venv/.installed-run
 	$(BIN)/gougu index gougu/sample --store .gougu
 	$(BIN)/gougu serve --store .gougu --local-writes $(SERVE)
 
-test: node_modules/.package-lock.json .venv/.installed-test chromium
+test: node_modules/.package-lock.json .venv/.installed-test chromium graphviz
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -18,7 +18,7 @@ test: node_modules/.package-lock.json .venv/.installed-test chromium
 	$(BIN)/$(PYTEST) $(TESTS)
 
 # The tests again, with each dependency at its lower bound. Those versions have wheels for Python 3.11.
-test-oldest: node_modules/.package-lock.json .venv/.installed-test chromium
+test-oldest: node_modules/.package-lock.json .venv/.installed-test chromium graphviz
 	$(BIN)/uv venv --clear --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip install --python $(OLDEST) --resolution lowest-direct --editable '.[test]'
 	$(OLDEST)/bin/$(PYTEST) $(TESTS)
@@ -46,3 +46,7 @@ chromium: .venv/.installed-test
 	@command -v chromium || command -v chromium-browser || command -v google-chrome \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; } \
 	|| $(BIN)/playwright install chromium
+
+# One test has Graphviz read our DOT. Without it, and outside CI, that test is skipped.
+graphviz:
+	@command -v dot || [ "$$(id -u)" != 0 ] || { apt-get update -qq && apt-get install -y -qq --no-install-recommends graphviz; }

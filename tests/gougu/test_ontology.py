@@ -1,6 +1,7 @@
 """The `gougu ontology` commands, as a user runs them."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -98,7 +99,7 @@ def test_check_exits_with_1_on_a_failure(gougu, tmp_path):
     assert done.returncode == 1 and "failed (equivalents) mine.ttl: c:mine" in done.stdout
 
 
-@pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+@pytest.mark.skipif(not shutil.which("dot") and os.environ.get("CI") != "true", reason="Graphviz is not installed")
 def test_labels_stay_text_in_dot():
     label = r'say "\N" &lt; ]; n1 -> n0 [\\'
     nodes = [Node("a", "concept", {"zh": label}), Node("b", "term", {"zh": "斜边"})]
