@@ -88,7 +88,7 @@ def facet(name: str, value: str) -> str:
 
 
 def document_iri(document_id: str) -> str:
-    return _DOCUMENT + quote(document_id, safe="")
+    return _DOCUMENT + quote(document_id, safe="", errors="surrogatepass")
 
 
 def paragraph_iri(document_id: str, position: int) -> str:

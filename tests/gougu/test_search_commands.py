@@ -33,6 +33,7 @@ def test_errors_name_the_cause_without_a_traceback(gougu, sample_store, tmp_path
         (("search", "x", "--store", tmp_path / "none"), "gougu index"),
         (("search", r"\frac{a}{b", "--store", sample_store), "never closed"),
         (("search", "x", "--limit", "-1", "--store", sample_store), "limit"),
+        (("search", "--like", "not-utf8-\udcff", "--store", sample_store), "no document has the id not-utf8-"),
         (("tag", "nobody", "--store", sample_store), "no document has the id nobody"),
     ]:
         done = gougu(*arguments, check=False)
