@@ -135,13 +135,11 @@ class _Run:
         return any(Path(self._paths[source]).is_relative_to(path.resolve()) for source in self._lost)
 
     def jobs(self, found: Iterable[Source | Problem]) -> Iterator[Job]:
-        seen = set()
         own_files = f"{self.corpus.draft.store.generations.resolve()}/", str(self.corpus.draft.store.pointer.resolve())
         for source in found:
             if isinstance(source, Problem):
                 self.report.problems.append(source)
-            elif (path := str(source.path)) not in seen and not path.startswith(own_files):
-                seen.add(path)
+            elif not (path := str(source.path)).startswith(own_files):
                 self.report.files += 1
                 record = self.records.get(path)
                 if record and record["stamp"] == _stamp([path, *record["needs"]], self.options):

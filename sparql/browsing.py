@@ -16,7 +16,6 @@ from kg.store import Generation
 from kg.vocabulary import GG, RDFS, SECTION, STAGES, SUBJECTS
 from sparql.catalogue import Concept, describe, texts
 from sparql.composing import compose
-from sparql.requests import TAG_SCORE
 from sparql.running import select
 
 Kept = TypeVar("Kept")
@@ -93,15 +92,6 @@ def sections_of(generation: Generation, concept: str) -> list[Section]:
     """From its subject down to the section that holds it."""
     holders = (iri for iri, section in subject_tree(generation).items() if concept in section.concepts)
     return ancestry(generation, next(holders, ""))
-
-
-def documents_of(generation: Generation, concepts: list[str]) -> dict[str, list[str]]:
-    """The IRIs of the documents that are tagged with each concept."""
-    found: dict[str, list[str]] = {concept: [] for concept in concepts}
-    named = [("named", NamedNode(concept), "", 1) for concept in concepts]
-    for row in select(generation, compose("concept_documents", concepts=named, least=TAG_SCORE)):
-        found[row["concept"]].append(row["document"])
-    return found
 
 
 class FilterValues(NamedTuple):

@@ -94,6 +94,9 @@ def tagged_documents(generation: Generation, concept: str) -> dict[str, float]:
     return {row["id"]: float(row["score"]) for row in rows}
 
 
-def count_tagged(generation: Generation, concepts: Iterable[str]) -> dict[str, int]:
-    rows = select(generation, compose("tagged", concepts=_named(concepts), least=TAG_SCORE))
-    return {row["concept"]: int(row["documents"]) for row in rows}
+def documents_of(generation: Generation, concepts: list[str]) -> dict[str, list[str]]:
+    """The IRIs of the documents that are tagged with each concept."""
+    found: dict[str, list[str]] = {concept: [] for concept in concepts}
+    for row in select(generation, compose("concept_documents", concepts=_named(concepts), least=TAG_SCORE)):
+        found[row["concept"]].append(row["document"])
+    return found

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gougu.commands.extract import reading_options
+from gougu.commands.extract import PARTIAL_IMPORT, reading_options
 from gougu.commands.options import json_option, print_json, printable, store_option
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from kg.store import Store
     from loaders.reading import Options
 
-PARTIAL_IMPORT = 3
 SHOWN_FORMULAS = 10
 
 

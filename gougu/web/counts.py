@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from formulas.errors import GouguError
 from gougu.server.service import Service
-from sparql.browsing import Section, documents_of
+from sparql.browsing import Section
+from sparql.tagging import documents_of
 
 CONCEPTS_A_CALL = 4
 # Long enough for a chapter of a small store, so that its page is complete without scripts.

@@ -10,7 +10,7 @@ from formulas.errors import GouguError
 from kg import form_hits
 from sparql.requests import MODES, TAG_SCORE
 from sparql.running import select
-from sparql.tagging import count_tagged, tagged_documents, tags_of
+from sparql.tagging import documents_of, tagged_documents, tags_of
 
 PYTHAGORAS = "urn:gougu:concept:pythagorean_theorem"
 
@@ -136,7 +136,8 @@ def test_near_duplicates_fold(bank):
 def test_tags_and_hits_come_from_one_scoring(sample):
     hits = {hit["id"]: hit["score"] for hit in sample.result("勾股定理")["hits"] if hit["score"] >= TAG_SCORE}
     assert tagged_documents(sample.generation, PYTHAGORAS) == hits
-    assert count_tagged(sample.generation, [PYTHAGORAS]) == {PYTHAGORAS: len(hits)}
+    by_concept = documents_of(sample.generation, [PYTHAGORAS])
+    assert {concept: len(documents) for concept, documents in by_concept.items()} == {PYTHAGORAS: len(hits)}
     for id, score in hits.items():
         assert {tag["iri"]: tag["score"] for tag in tags_of(sample.generation, id)}[PYTHAGORAS] == score
     assert PYTHAGORAS not in [tag["iri"] for tag in tags_of(sample.generation, "zh-hyperbola-01")]
