@@ -7,6 +7,8 @@ from pathlib import Path
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
 from formulas.errors import GouguError
+from kg.cache import cache_name, cached
+from kg.fingerprint import bytes_digest
 from kg.vocabulary import GG, OWL, PREFIXES, RDF, RDFS, digest
 
 _FORM_LINKS = {GG.main: GG.has_main_formula, GG.other: GG.has_formula, GG.applied: GG.has_applied_formula}
@@ -32,6 +34,12 @@ def builtin_triples() -> list[Triple]:
     return [triple for path in builtin_files() for triple in read_statements(path)]
 
 
+def builtin_digest() -> str:
+    """Of what the built-in ontology says, whatever its comments and layout."""
+    name = cache_name("statements", bytes_digest(builtin_files()))
+    return cached(name, lambda: digest(*sorted(map(str, builtin_triples()))).encode()).decode()
+
+
 def read_statements(path: Path) -> list[Triple]:
     return [triple for triple in read_file(path) if triple.predicate != OWL.imports]
 
@@ -46,7 +54,7 @@ def read_file(path: Path) -> list[Triple]:
     try:
         content = path.read_bytes()
         quads = parse(content.removeprefix(b"\xef\xbb\xbf"), syntax, base_iri=_BASE)
-        return _numbered_blanks((quad.triple for quad in quads), digest(content.decode(errors="replace")))
+        return _numbered_blanks([quad.triple for quad in quads])
     except OSError as error:
         raise OntologyError(f"cannot read {path}: {error.strerror}") from error
     except SyntaxError as error:
@@ -62,8 +70,11 @@ def _syntax_of(path: Path) -> RdfFormat:
     return RdfFormat.RDF_XML if path.suffix.lower() in (".rdf", ".owl", ".xml") else RdfFormat.TURTLE
 
 
-def _numbered_blanks(triples: Iterable[Triple], scope: str) -> list[Triple]:
+def _numbered_blanks(triples: list[Triple]) -> list[Triple]:
     """Parsers name blank nodes at random; results are cached by content, so number them in order instead."""
+    if not any(isinstance(node, BlankNode) for triple in triples for node in (triple.subject, triple.object)):
+        return triples
+    scope = digest(*(str(node) for triple in triples for node in triple if not isinstance(node, BlankNode)))
     names: dict[BlankNode, BlankNode] = {}
 
     def named(node: BlankNode) -> BlankNode:

@@ -18,7 +18,7 @@ from typing import Any
 
 from formulas.errors import GouguError
 from kg.analysis import Batch, Job, analyse, failure
-from kg.fingerprint import fingerprint
+from kg.fingerprint import code_fingerprint
 from kg.lexicon import Lexicon
 from loaders.model import Document
 
@@ -86,7 +86,7 @@ def _run(
     while True:
         for group in islice(groups, 4 * size - len(results)):
             pending.append(group)
-            results.append(submit(_work, pickle.dumps(group), lexicon, fingerprint()))
+            results.append(submit(_work, pickle.dumps(group), lexicon, _version()))
         if not results:
             return
         batch = results.popleft()()
@@ -113,7 +113,7 @@ def _isolate(groups: deque[list[Job]], lexicon: bytes) -> Iterator[Batch]:
         try:
             with _processes(1) as submit:
                 while groups:
-                    yield submit(_work, pickle.dumps(groups[0]), lexicon, fingerprint())()
+                    yield submit(_work, pickle.dumps(groups[0]), lexicon, _version())()
                     groups.popleft()
         except BrokenProcessPool as error:
             group = groups.popleft()
@@ -133,9 +133,13 @@ def _isolate(groups: deque[list[Job]], lexicon: bytes) -> Iterator[Batch]:
 _ONE_AT_A_TIME = threading.Lock()
 
 
+def _version() -> str:
+    return code_fingerprint(__name__, "loaders")
+
+
 def _work(jobs: bytes, lexicon: bytes, version: str) -> Batch:
     """The jobs come pickled, or Dask would search them all for tasks."""
-    if version != fingerprint():
+    if version != _version():
         raise WorkerError("a worker runs another version of gougu; install the same one everywhere")
     with _ONE_AT_A_TIME:
         # Trees hold no cycles, and the collector's passes over them took a fifth of the time.

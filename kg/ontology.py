@@ -12,8 +12,8 @@ from formulas.errors import FormulaError
 from formulas.matching.sfe import features
 from kg.cache import cache_name, cached
 from kg.concept_terms import ConceptTerms
-from kg.entries import OntologyError, builtin_triples, spell_out
-from kg.fingerprint import fingerprint
+from kg.entries import OntologyError, builtin_digest, builtin_triples, spell_out
+from kg.fingerprint import code_fingerprint
 from kg.lexicon import Lexicon
 from kg.patterns import read_form
 from kg.reasoning import infer, infer_more, read_lines, write_lines
@@ -39,7 +39,7 @@ class Ontology:
 def load_ontology(additions: Mapping[str, str]) -> Ontology:
     """The built-in ontology with additions, given as N-Triples by name. Raises OntologyError if they do not fit."""
     added = "".join(sorted(additions.values()))
-    name = cache_name("ontology", digest(fingerprint(), added))
+    name = cache_name("ontology", digest(code_fingerprint(__name__), builtin_digest(), added))
     content = cached(name, lambda: _extended(added) if added else _builtin())
     asserted, inferred, derived, forms, lexicon = json.loads(content)
     return Ontology(asserted, inferred, derived, forms, Lexicon.loads(lexicon.encode()))

@@ -13,10 +13,9 @@ from kg.additions import derive_files, read_additions, record_addition
 from kg.corpus import Corpus
 from kg.documents import CORRECTIONS, pairs
 from kg.executor import Workers
-from kg.fingerprint import fingerprint
 from kg.ontology import load_ontology
 from kg.reasoning import read_quads
-from kg.store import Generation
+from kg.store import Generation, fingerprint
 from kg.vocabulary import GG
 from kg.writer import Draft, Writer, read_sources
 

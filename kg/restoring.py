@@ -21,12 +21,11 @@ from kg.additions import DEFAULT_ADDITION, RESERVED_NODES, read_additions, set_a
 from kg.backups import BACKUP_TRIPLES, unpack_files
 from kg.documents import value
 from kg.executor import Workers
-from kg.fingerprint import fingerprint
 from kg.ontology import load_ontology
 from kg.rdf_files import format_of
 from kg.reasoning import read_lines, read_quads
 from kg.rebuilding import rebuild
-from kg.store import Store, StoreError
+from kg.store import Store, StoreError, fingerprint
 from kg.vocabulary import CORPUS_NODES, DCT, EXPORT, GG, OWL, RDF, TERM, VOID
 from kg.writer import Draft, writer
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from kg.additions import read_additions
-from kg.fingerprint import fingerprint
-from kg.store import FORMAT, Generation, Store
+from kg.store import FORMAT, Generation, Store, fingerprint
 from kg.vocabulary import GG
 from kg.writer import is_being_written
 

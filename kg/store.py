@@ -14,13 +14,16 @@ import json
 import re
 import zlib
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyoxigraph
 
 from formulas.errors import GouguError
+from kg.entries import builtin_digest
+from kg.fingerprint import code_fingerprint
+from kg.vocabulary import digest
 
 if TYPE_CHECKING:
     from kg.forms import Forms
@@ -39,6 +42,12 @@ class StoreError(GouguError):
 
 class DamagedPointerError(StoreError):
     """A store that does not say which of its generations is the current one. The next writer mends that."""
+
+
+@cache
+def fingerprint() -> str:
+    """Of the code and the ontology that derive a store's formulas, vectors and index. If it changes, they are stale."""
+    return digest(code_fingerprint("kg.rebuilding"), builtin_digest())
 
 
 @dataclass

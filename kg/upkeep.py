@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from kg.fingerprint import fingerprint
-from kg.store import DamagedPointerError, Generation, Store, StoreError
+from kg.store import DamagedPointerError, Generation, Store, StoreError, fingerprint
 from kg.writer import WAIT_SECONDS, Draft, Writer, writer
 
 if TYPE_CHECKING:

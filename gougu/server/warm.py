@@ -3,7 +3,7 @@
 import gc
 
 from formulas.matching.index import warm_up
-from kg.fingerprint import fingerprint
+from kg.store import fingerprint
 from kg.words import load_dictionary
 
 fingerprint()

@@ -13,11 +13,10 @@ from benchmarks.servers import SAMPLE
 from formulas.errors import GouguError
 from kg.corrections import correct_tags
 from kg.entries import root_file
-from kg.fingerprint import fingerprint
 from kg.indexing import index_paths
 from kg.restoring import NOTES, restore
 from kg.status import status_of
-from kg.store import Store, StoreError
+from kg.store import Store, StoreError, fingerprint
 from kg.upkeep import editing, open_generation
 from kg.vocabulary import CONCEPT, DCT, EXPORT, GG, RDF, SECTION, TERM, document_iri
 from kg.writer import BusyError, writer
