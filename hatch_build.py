@@ -34,8 +34,8 @@ class Prepare(BuildHookInterface):
     def _reason(self) -> None:
         """Runs OWL reasoning over the built-in ontology now, so that a user's first store is ready in seconds."""
         from kg.cache import PREPARED
-        from kg.entries import builtin_triples, spell_out
-        from kg.reasoning import inference
+        from kg.ontology.entries import builtin_triples, spell_out
+        from kg.ontology.reasoning import inference
 
         name, content = inference(spell_out(builtin_triples()))
         shutil.rmtree(PREPARED, ignore_errors=True)

@@ -12,7 +12,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from kg.builder.building import Mined, mine_encyclopedia
+from kg.ontology.builder.building import Mined, mine_encyclopedia
 from kg.vocabulary import digest
 
 ENCYCLOPEDIA = Path(__file__).parents[2] / "shared" / "data" / "encyclopedia"

@@ -23,11 +23,12 @@ import pypdfium2
 from lxml import etree
 from markdown_it import MarkdownIt
 
-from benchmarks.format_samples import samples
-from loaders.files import Source, find_files
+from loaders.files import find_files
 from loaders.formats import suffix_of
 from loaders.model import Document
 from loaders.reading import Options, load
+from loaders.source import Source
+from tests.support.format_samples import samples
 
 MARKDOWN = MarkdownIt()
 

@@ -13,7 +13,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.measuring import Client, duration, measure_gougu, p95, print_table
-from benchmarks.servers import Server, serving, wait_until
+from tests.support.servers import Server, serving, wait_until
 
 INTERFACES = ("Command", "JSON API", "SPARQL", "Page")
 CONCEPT_SEARCH = "`ranked`, a concept"

@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 import psutil
 
-from benchmarks.servers import gougu_command
+from tests.support.servers import gougu_command
 
 
 class Usage(NamedTuple):

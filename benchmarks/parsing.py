@@ -8,9 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from formulas.notation import read_span
-from loaders.files import Source, find_files
+from loaders.files import find_files
 from loaders.model import Document
 from loaders.reading import Options, load
+from loaders.source import Source
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 _PEER_SAMPLE = 2000

@@ -16,8 +16,8 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.servers import Server, run_gougu, serving, serving_oxigraph
 from sparql.cookbook import recipes
+from tests.support.servers import Server, run_gougu, serving, serving_oxigraph
 
 QUERIES = {
     "empty ASK": "ASK {}",

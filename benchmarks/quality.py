@@ -18,14 +18,15 @@ import bm25s
 import jieba
 import numpy as np
 
-from kg.indexing import index_paths
-from kg.store import Generation, Store
-from kg.upkeep import open_generation
-from sparql import concepts, evaluation, feedback
+from kg.store.editing.indexing import index_paths
+from kg.store.editing.opening import open_generation
+from kg.store.generations import Generation, Store
+from sparql import evaluation
 from sparql.catalogue import describe
 from sparql.evaluation import Judgements, Run
-from sparql.plans import Plan
-from sparql.questions import understand
+from sparql.question.understanding import understand
+from sparql.ranking import concepts, feedback
+from sparql.ranking.plans import Plan
 from sparql.requests import MAX_LIMIT, Request
 
 ROOT = Path(__file__).parents[1]
@@ -69,7 +70,7 @@ def keyword_runs(documents: Path, topics: dict[str, str]) -> dict[str, Run]:
 
 @contextmanager
 def without(*kinds: str) -> Iterator[None]:
-    with patch("sparql.functions.Plan", lambda clues: Plan(clue for clue in clues if clue.kind not in kinds)):
+    with patch("sparql.engine.functions.Plan", lambda clues: Plan(clue for clue in clues if clue.kind not in kinds)):
         yield
 
 

@@ -44,8 +44,8 @@ from benchmarks.interfaces import (
     warm_up,
 )
 from benchmarks.measuring import Client, Usage, duration, measure, measure_gougu, p95, print_table
-from benchmarks.servers import SAMPLE, run_gougu, serving
 from sparql.requests import MODES
+from tests.support.servers import SAMPLE, run_gougu, serving
 
 PARTS = ("sample", "school", "formulas", "reindex", "tenfold", "million")
 FILES = 10_000

@@ -1,12 +1,13 @@
 """A document as triples, and back. What is stored is enough to derive everything else again."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import cast
 
-from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Store
+from pyoxigraph import Literal, NamedNode, Quad, Store
 
+from kg.triples import facts_about, literal, value, values
 from kg.vocabulary import DCT, GG, RDF, SECTION, XSD, document_iri, formula_iri, term_iri
 from loaders.model import Document, Figure, Paragraph, Role, Span
 
@@ -14,7 +15,6 @@ from loaders.model import Document, Figure, Paragraph, Role, Span
 UNNAMED = "\0"
 CORRECTIONS = (GG.confirmed_tag, GG.rejected_tag)
 
-_DEFAULT = DefaultGraph()
 _SPAN = re.compile(r"(\d+)-(\d+)(p?)")
 _PLACES = str(GG.places)
 _INTEGER = f"^^{XSD.integer} .\n"
@@ -24,8 +24,6 @@ _PARAGRAPH = (
     f"<{UNNAMED}> {GG.has_paragraph} {{0}} .\n{{0}} {RDF.type} {GG.Paragraph} .\n"
     f'{{0}} {GG.text} {{1}} .\n{{0}} {GG.position} "{{2}}"{_INTEGER}'
 )
-# XML cannot carry these in any form, so one of them would break RDF/XML exports and XML results.
-_UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +33,6 @@ class Origin:
     source: str
     name: str
     digest: str
-
-
-def writable(text: str) -> str:
-    return _UNWRITABLE.sub(" ", text)
-
-
-def literal(text: str) -> Literal:
-    return Literal(writable(text))
 
 
 def columns_of(document: Document) -> list[str]:
@@ -91,30 +81,6 @@ def paragraph_lines(
 def named(lines: bytes, document_id: str) -> bytes:
     iri = document_iri(document_id)
     return lines.replace(UNNAMED.encode(), iri.encode()) + f"<{iri}> {GG.id} {Literal(document_id)} .\n".encode()
-
-
-def facts_about(triples: Store, node: NamedNode, predicate: NamedNode | None = None) -> Iterator[Quad]:
-    return triples.quads_for_pattern(node, predicate, None, _DEFAULT)
-
-
-def values(triples: Store, node: NamedNode, predicate: NamedNode) -> list[str]:
-    """The objects, as text or IRIs."""
-    return [cast(Literal, quad.object).value for quad in facts_about(triples, node, predicate)]
-
-
-def value(triples: Store, node: NamedNode, predicate: NamedNode) -> str:
-    return next(iter(values(triples, node, predicate)), "")
-
-
-def pairs(triples: Store, predicate: NamedNode) -> Iterator[tuple[NamedNode, str]]:
-    """Every subject of a predicate, with its object as text or an IRI."""
-    for quad in triples.quads_for_pattern(None, predicate, None, _DEFAULT):
-        if isinstance(quad.subject, NamedNode):
-            yield quad.subject, cast(Literal, quad.object).value
-
-
-def subjects(triples: Store, predicate: NamedNode, target: NamedNode | Literal) -> list[NamedNode]:
-    return [cast(NamedNode, quad.subject) for quad in triples.quads_for_pattern(None, predicate, target, _DEFAULT)]
 
 
 def has_document(triples: Store, document_id: str) -> bool:

@@ -2,23 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from loaders.formats import ADVICE, FORMATS, refusal, suffix_of
 from loaders.model import Problem
+from loaders.source import Source, real_path
 
 # Hidden files, the lock files of Word (~$) and LibreOffice (.~lock), and what archivers and tools leave behind.
 _PASSED_OVER = (".", "~$", "__MACOSX", "__pycache__", "node_modules", "$RECYCLE.BIN")
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    """A file to read. Nothing outside `root` is read for it; `name` is its path from there, and its id."""
-
-    path: Path
-    root: Path
-    name: str
 
 
 def find_files(paths: Sequence[Path]) -> Iterator[Source | Problem]:
@@ -31,11 +22,6 @@ def find_files(paths: Sequence[Path]) -> Iterator[Source | Problem]:
             elif found.path not in seen:
                 seen.add(found.path)
                 yield found
-
-
-def real_path(path: Path) -> Path:
-    """Unlike `Path.resolve`, this does not raise on a loop of links."""
-    return Path(os.path.realpath(path))
 
 
 def _find(given: Path) -> Iterator[Source | Problem]:
@@ -56,7 +42,7 @@ def _without_parts(found: list[Source | Problem]) -> list[Source | Problem]:
     sources = [item for item in found if isinstance(item, Source) and item.name.lower().endswith(".tex")]
     if len(sources) < 2:
         return found
-    from loaders.latex_sources import parts_of  # Late, like every format's module.
+    from loaders.documents.latex_sources import parts_of  # Late, like every format's module.
 
     parts: set[Path] = set()
     for source in sources:

@@ -19,17 +19,17 @@ class Format(NamedTuple):
 
 
 _SUFFIXES = {
-    Format("markdown", "text"): ".md .markdown .mdx .mmd .qmd .rmd .txt .text",
-    Format("html", "text"): ".html .htm .xhtml .shtml",
-    Format("xml", "text"): ".xml .cnxml .nxml .jats .mml",
-    Format("latex", "text"): ".tex .latex .ltx",
-    Format("notebook", "text"): ".ipynb",
-    Format("docx", "bytes"): ".docx .docm .dotx",
-    Format("pdf", "bytes"): ".pdf",
-    Format("json_lines", "records"): ".jsonl .ndjson",
-    Format("json", "records"): ".json",
-    Format("csv", "records"): ".csv .tsv .tab",
-    Format("xlsx", "records"): ".xlsx .xlsm",
+    Format("documents.markdown", "text"): ".md .markdown .mdx .mmd .qmd .rmd .txt .text",
+    Format("documents.html", "text"): ".html .htm .xhtml .shtml",
+    Format("documents.xml", "text"): ".xml .cnxml .nxml .jats .mml",
+    Format("documents.latex", "text"): ".tex .latex .ltx",
+    Format("documents.notebook", "text"): ".ipynb",
+    Format("office.docx", "bytes"): ".docx .docm .dotx",
+    Format("pages.pdf", "bytes"): ".pdf",
+    Format("banks.json_lines", "records"): ".jsonl .ndjson",
+    Format("banks.json", "records"): ".json",
+    Format("banks.csv", "records"): ".csv .tsv .tab",
+    Format("banks.xlsx", "records"): ".xlsx .xlsm",
 }
 FORMATS = {suffix: form for form, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 

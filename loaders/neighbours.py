@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from loaders import limits
 from loaders.figures import figure_of
-from loaders.files import Source, real_path
+from loaders.source import Source, real_path
 
 _IMAGE_SUFFIXES = ("", ".png", ".jpg", ".jpeg")
 

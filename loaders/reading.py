@@ -12,19 +12,20 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import IO, cast
 
-from loaders import banks, figures, limits
+from loaders import figures, limits
+from loaders.banks import columns as banks
 from loaders.decoding import decode
-from loaders.delimiters import mask
-from loaders.draft import Block, Draft
-from loaders.exams import split_paper
-from loaders.files import Source
 from loaders.formats import FORMATS, Format, refusal, suffix_of
 from loaders.limits import Unreadable
-from loaders.marks import strip_marks
 from loaders.model import Document, Problem
 from loaders.neighbours import Neighbours
 from loaders.piece import Options, Piece, Record, Rejected
-from loaders.roles import assign_roles, cut
+from loaders.source import Source
+from loaders.text.delimiters import mask
+from loaders.text.exams import split_paper
+from loaders.text.manuscript import Block, Draft
+from loaders.text.marks import strip_marks
+from loaders.text.roles import assign_roles, cut
 
 __all__ = ["Options", "Piece", "load", "open_source", "read_piece"]
 

@@ -5,10 +5,10 @@ from typing import TypedDict
 from pyoxigraph import Literal, NamedNode, Quad
 
 from formulas.errors import GouguError
-from kg.documents import facts_about, literal, subjects, value, values
-from kg.store import Generation
+from kg.store.generations import Generation
+from kg.text.words import as_term
+from kg.triples import facts_about, literal, subjects, value, values
 from kg.vocabulary import CONCEPT, GG, OWL, RDF, RDFS, SECTION, SKOS, STAGES, SUBJECTS
-from kg.words import as_term
 
 _SUBJECTS = dict(zip(("数学", "物理", "化学"), SUBJECTS, strict=True)) | {"math": "mathematics", "maths": "mathematics"}
 _STAGES = dict(zip(("小学", "初中", "高中", "大学"), STAGES, strict=True))

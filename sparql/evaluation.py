@@ -10,10 +10,10 @@ import ir_measures
 from ir_measures import AP, Bpref, R, nDCG
 
 from formulas.errors import GouguError
-from kg.store import Generation
+from kg.store.generations import Generation
 from loaders.decoding import decode
+from sparql.engine.running import select
 from sparql.requests import Request
-from sparql.running import select
 from sparql.search import prepare
 
 log = logging.getLogger(__name__)

@@ -7,15 +7,16 @@ from typing import TypedDict
 from pyoxigraph import NamedNode
 
 from formulas.errors import GouguError
-from kg.documents import has_document, read_document, value, values
-from kg.store import Generation
+from kg.documents import has_document, read_document
+from kg.store.generations import Generation
+from kg.triples import value, values
 from kg.vocabulary import GG, SECTION, SUBJECTS
 from sparql.catalogue import Concept, describe, find_concept, find_sections, find_stage, find_subject
-from sparql.composing import Value, Values, compose
-from sparql.hits import Hit, present
-from sparql.questions import MAX_QUERY_LENGTH, Mention, Question, understand
+from sparql.engine.running import Row, select
+from sparql.engine.templates import Value, Values, compose
+from sparql.question.understanding import MAX_QUERY_LENGTH, Mention, Question, understand
 from sparql.requests import Request
-from sparql.running import Row, select
+from sparql.results.hits import Hit, present
 
 Asked = list[tuple[str, Value, float]]
 

@@ -7,18 +7,19 @@ from typing import Any, TypedDict
 from pyoxigraph import NamedNode
 
 from formulas.errors import GouguError
-from kg.documents import facts_about, has_document, value, values
-from kg.patterns import tree_of
-from kg.store import Generation
+from formulas.patterns import tree_of
+from kg.documents import has_document
+from kg.store.generations import Generation
+from kg.triples import facts_about, value, values
 from kg.vocabulary import GG, SKOS, TERM, document_iri, term_of
 from sparql.catalogue import describe
-from sparql.composing import Value, compose
-from sparql.hits import present
-from sparql.meanings import meanings
-from sparql.questions import affinities
+from sparql.engine.running import Row, select
+from sparql.engine.templates import Value, compose
+from sparql.question.meanings import meanings
+from sparql.question.splitting import Formula
+from sparql.question.understanding import affinities
 from sparql.requests import TAG_SCORE
-from sparql.running import Row, select
-from sparql.splitting import Formula
+from sparql.results.hits import present
 
 # Scoring every concept takes seconds, so one document is tried against those that its terms and formulas point to.
 CANDIDATES_BY_TERMS = 40

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.servers import SAMPLE, run_gougu, serving
+from tests.support.servers import SAMPLE, run_gougu, serving
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -38,7 +38,7 @@ def own_store(sample_store, tmp_path):
 
 @pytest.fixture(scope="session")
 def serve():
-    """`with serve(store, "--local-writes") as server:` runs a real server. See `benchmarks.servers.Server`."""
+    """`with serve(store, "--local-writes") as server:` runs a real server. See `tests.support.servers.Server`."""
     return serving
 
 

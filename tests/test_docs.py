@@ -14,10 +14,10 @@ import click
 import pytest
 import rdflib
 
-from benchmarks.servers import PROGRAMS
 from gougu.cli import gougu as root_command
 from kg.cache import cache_folder
-from sparql.functions import AGGREGATES
+from sparql.engine.functions import AGGREGATES
+from tests.support.servers import PROGRAMS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

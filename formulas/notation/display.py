@@ -13,13 +13,13 @@ from math_core import LatexError, LatexToMathML
 
 from formulas.errors import FormulaError
 from formulas.notation import symbols
-from formulas.notation.chemistry import SUBSTANCES
-from formulas.notation.cursor import MAX_DEPTH, MAX_LENGTH
+from formulas.notation.chemistry.reactions import SUBSTANCES
+from formulas.notation.lexing.cursor import MAX_DEPTH, MAX_LENGTH
+from formulas.notation.lexing.tokens import OPERATORS, Token
+from formulas.notation.lexing.units import is_unit
 from formulas.notation.mathml import is_mathml, mathml_to_latex
 from formulas.notation.printer import glue, symbol_latex
 from formulas.notation.reading import Statement, paired_tokens, read_span
-from formulas.notation.tokens import OPERATORS, Token
-from formulas.notation.units import is_unit
 from formulas.tree import Node
 
 _RENDERER = LatexToMathML()

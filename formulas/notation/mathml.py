@@ -5,9 +5,9 @@ from html.parser import HTMLParser
 from xml.etree.ElementTree import Element, SubElement
 
 from formulas.errors import FormulaError
-from formulas.notation.cursor import MAX_DEPTH, TOO_DEEP
+from formulas.notation.lexing.cursor import MAX_DEPTH, TOO_DEEP
+from formulas.notation.lexing.words import HAN
 from formulas.notation.symbols import ACCENT_MARKS, ACCENTS, FUNCTIONS, KINDS, SPELLINGS, by_spelling
-from formulas.notation.words import HAN
 
 _MATHML = re.compile(r"\s*(?:<\?xml[^>]{0,200}>\s*)?<(?:\w{1,20}:)?(?:math|mrow)(?:\s[^<>]*)?/?>")
 _ACCENTS = {mark: ACCENTS[kind].split()[0] for mark, kind in by_spelling(ACCENT_MARKS).items()}

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 
 from formulas.notation import symbols
 from formulas.notation.build import BLANK, MINUS_ONE
-from formulas.notation.chemistry import SUBSTANCES
+from formulas.notation.chemistry.reactions import SUBSTANCES
+from formulas.notation.lexing.units import is_unit
 from formulas.notation.symbols import CONVERSES, KINDS
-from formulas.notation.units import is_unit
 from formulas.tree import SYMBOL_OPS, UNORDERED, Node
 
 LIST, IMPLIES, LABEL, OR, AND, MODULUS, RELATION, RATIO, LOOSE, SUM, TIGHT, PRODUCT, POWER, ATOM = range(14)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from formulas.errors import FormulaError
 from formulas.notation import build
-from formulas.notation.brackets import pair_brackets
-from formulas.notation.cursor import MAX_LENGTH
-from formulas.notation.habits import tidy
+from formulas.notation.lexing.brackets import pair_brackets
+from formulas.notation.lexing.cursor import MAX_LENGTH
+from formulas.notation.lexing.statements import Splitter
+from formulas.notation.lexing.tokens import OPERATORS, Token, tokenize
 from formulas.notation.mathml import is_mathml, mathml_to_latex
-from formulas.notation.parser import parse_statement
+from formulas.notation.parsing.habits import tidy
+from formulas.notation.parsing.parser import parse_statement
 from formulas.notation.printer import write
-from formulas.notation.statements import Splitter
-from formulas.notation.tokens import OPERATORS, Token, tokenize
 from formulas.tree import Node, branch, leaf
 
 _TRIVIAL = re.compile(r"[A-Za-z]|[0-9]+(?:\.[0-9]+)?")

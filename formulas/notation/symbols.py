@@ -340,3 +340,9 @@ KINDS: dict[str, Table] = STRUCTURE | {
     | {"i": r"i \imath", "j": r"j \jmath", "Δ": r"\Delta \varDelta Δ ∆"},
 }
 SPELLINGS = {text: (kind, value) for kind, table in KINDS.items() for text, value in by_spelling(table).items()}
+
+UNITS = frozenset(
+    """m km dm cm mm μm nm pm s ms μs ns min h g kg t N kN J kJ MJ eV keV MeV GeV W kW MW mW kWh V kV mV A mA μA
+    Ω kΩ MΩ C μC nC F nF μF pF H mH T Wb Hz kHz MHz GHz Pa kPa MPa atm mmHg cmHg K ℃ mol mmol L mL ml rad dB cal kcal
+    """.split()  # noqa: SIM905
+)

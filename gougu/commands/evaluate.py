@@ -10,7 +10,7 @@ from gougu.commands.options import json_option, mode_options, print_json, printa
 from sparql.requests import MAX_LIMIT, Request
 
 if TYPE_CHECKING:
-    from kg.store import Store
+    from kg.store.generations import Store
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -42,7 +42,7 @@ def evaluate(
     Example:
       gougu evaluate topics.tsv qrels.txt --mode paper --run paper.run
     """
-    from kg.upkeep import open_generation
+    from kg.store.editing.opening import open_generation
     from sparql import evaluation
 
     queries, judgements = evaluation.read_topics(topics), evaluation.read_judgements(qrels)

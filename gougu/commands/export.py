@@ -3,6 +3,7 @@
 import gzip
 import sys
 import zipfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
@@ -12,7 +13,7 @@ import click
 from gougu.commands.options import printable, store_option
 
 if TYPE_CHECKING:
-    from kg.store import Store
+    from kg.store.generations import Generation, Store
 
 # Higher levels take several times as long, for a tenth less.
 _COMPRESSION = 3
@@ -42,7 +43,7 @@ def _tell(message: str) -> None:
 @click.option("--inferred/--no-inferred", default=True, help="Write what OWL-RL inferred. On by default.")
 @click.option("--vectors/--no-vectors", default=True, help="Write the vectors A and B. On by default.")
 @click.option("--tags", is_flag=True, help="Write each document's concepts, as dct:subject.")
-def export(output: Path, store: "Store", extension: str | None, **chosen: Any) -> None:
+def export(output: Path, store: "Store", extension: str | None, tags: bool, **chosen: Any) -> None:
     """Write the store as RDF: .ttl, .nt, .nq, .trig, .rdf or .jsonld, each with or without .gz.
 
     \b
@@ -51,8 +52,8 @@ def export(output: Path, store: "Store", extension: str | None, **chosen: Any) -
       gougu export -o tagged.ttl --part corpus --no-vectors --tags
     """
     from kg.rdf_files import FORMATS, format_of, written_whole
-    from kg.upkeep import open_generation
-    from sparql.exporting import Selection, write_export
+    from kg.store.copies.export import Selection, write_export
+    from kg.store.editing.opening import open_generation
 
     is_piped = str(output) == "-"
     syntax = FORMATS[extension or "nq"] if extension or is_piped else format_of(output)
@@ -61,7 +62,7 @@ def export(output: Path, store: "Store", extension: str | None, **chosen: Any) -
         file: IO[bytes] = sys.stdout.buffer if is_piped else stack.enter_context(written_whole(output))
         if output.suffix.lower() == ".gz":
             file = cast(IO[bytes], stack.enter_context(gzip.GzipFile(output.name, "wb", _COMPRESSION, file)))
-        count = write_export(generation, selection, syntax, file)
+        count = write_export(generation, selection, syntax, file, _tags(generation) if tags else ())
     _tell(f"Wrote {count:,} triples as {syntax.name}.")
     if selection.part == "all" and not syntax.supports_datasets and any(generation.triples.named_graphs()):
         _tell(f"Your named graphs are left out, as {syntax.name} has none; export to N-Quads (.nq) or TriG (.trig).")
@@ -79,9 +80,9 @@ def backup(output: Path, store: "Store") -> None:
     """
     from pyoxigraph import RdfFormat
 
-    from kg.backups import BACKUP_TRIPLES, pack_files
     from kg.rdf_files import written_whole
-    from sparql.exporting import Selection, write_export
+    from kg.store.copies.backups import BACKUP_TRIPLES, pack_files
+    from kg.store.copies.export import Selection, write_export
 
     if output.suffix.lower() != ".zip":
         raise click.BadParameter("a backup is a zip file; end its name in .zip", param_hint="--output")
@@ -110,7 +111,7 @@ def restore(file: Path, store: "Store", replace: bool) -> None:
       gougu restore all.nq.gz --store new-store
       gougu restore gougu-backup.zip --replace
     """
-    from kg import restoring
+    from kg.store.copies import restoring
 
     restored = restoring.restore(store, file, replace=replace)
     click.echo(f"Restored {restored.documents:,} documents and {restored.named_graphs:,} named graphs.")
@@ -118,3 +119,10 @@ def restore(file: Path, store: "Store", replace: bool) -> None:
         _tell(f"{restored.foreign:,} triples that gougu did not write are now in your own default graph.")
     if restored.notes:
         _tell(f"{restored.notes:,} triples about documents are now in the graph {restoring.NOTES}.")
+
+
+def _tags(generation: "Generation") -> Iterator[tuple[str, str]]:
+    from sparql.tagging import tagged_documents
+
+    for concept in generation.lexicon.concepts:
+        yield from ((document_id, concept) for document_id in tagged_documents(generation, concept))

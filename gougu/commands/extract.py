@@ -109,8 +109,9 @@ def extract(file: Path, options: "Options", as_json: bool) -> None:
 
 
 def _load(path: Path, options: "Options") -> Iterator["Document | Problem"]:
-    from loaders.files import Source, find_files
+    from loaders.files import find_files
     from loaders.reading import load
+    from loaders.source import Source
 
     for found in find_files([path]):
         yield from load(found, options) if isinstance(found, Source) else [found]

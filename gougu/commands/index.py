@@ -12,8 +12,8 @@ from gougu.commands.extract import PARTIAL_IMPORT, reading_options
 from gougu.commands.options import json_option, print_json, printable, store_option
 
 if TYPE_CHECKING:
-    from kg.indexing import Report
-    from kg.store import Store
+    from kg.store.editing.indexing import Report
+    from kg.store.generations import Store
     from loaders.reading import Options
 
 SHOWN_FORMULAS = 10
@@ -39,8 +39,8 @@ def index(
       gougu index ~/教学资料 --prune
       gougu index 题库.xlsx 期中试卷.docx --split
     """
-    from kg.executor import Workers
-    from kg.indexing import index_paths
+    from kg.ingest.workers import Workers
+    from kg.store.editing.indexing import index_paths
 
     report = index_paths(store, paths, options, prune=prune, workers=Workers(scheduler, jobs), progress=_Progress())
     if sys.stderr.isatty():
@@ -94,7 +94,7 @@ def remove(ids: tuple[str, ...], store: "Store") -> None:
     Example:
       gougu remove 力学/牛顿定律.md q-1024
     """
-    from kg.indexing import remove_documents
+    from kg.store.editing.indexing import remove_documents
 
     remove_documents(store, ids)
     click.echo(f"Removed {len(set(ids)):,} documents.")

@@ -10,8 +10,8 @@ from formulas.errors import GouguError
 from gougu.commands.options import json_option, print_json, printable, store_option
 
 if TYPE_CHECKING:
-    from kg.checks.running import Report
-    from kg.store import Store
+    from kg.ontology.checks.running import Report
+    from kg.store.generations import Store
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
@@ -37,7 +37,7 @@ def check(files: tuple[Path, ...], as_json: bool) -> None:
       gougu ontology check kg/concepts/physics/energy.ttl
       gougu ontology check mine.ttl --json
     """
-    from kg.checks.running import check_files
+    from kg.ontology.checks.running import check_files
 
     report = check_files(files)
     if as_json:
@@ -74,11 +74,11 @@ def add(file: Path, name: str | None, store: "Store") -> None:
       gougu ontology add mine.ttl
       gougu ontology add 竞赛.owl --name olympiad
     """
-    from kg.additions import read_additions, set_addition
-    from kg.checks.running import require_sound
-    from kg.documents import writable
-    from kg.entries import read_statements
-    from kg.upkeep import editing
+    from kg.ontology.checks.running import require_sound
+    from kg.ontology.entries import read_statements
+    from kg.store.editing.additions import read_additions, set_addition
+    from kg.store.editing.opening import editing
+    from kg.triples import writable
 
     name = writable(name or file.name)
     if not (triples := read_statements(file)):
@@ -101,8 +101,8 @@ def remove(name: str, store: "Store") -> None:
     Example:
       gougu ontology remove mine.ttl
     """
-    from kg.additions import read_additions, set_addition
-    from kg.upkeep import editing
+    from kg.store.editing.additions import read_additions, set_addition
+    from kg.store.editing.opening import editing
 
     with editing(store) as draft:
         known = sorted(read_additions(draft.triples))
@@ -124,7 +124,7 @@ def list_additions(store: "Store", as_json: bool) -> None:
     Example:
       gougu ontology list
     """
-    from kg.additions import read_additions
+    from kg.store.editing.additions import read_additions
 
     sizes = {name: content.count("\n") for name, content in sorted(read_additions(store.current().triples).items())}
     if as_json:
@@ -147,10 +147,10 @@ def export(output: Path, derived: bool, store: "Store") -> None:
     Example:
       gougu ontology export -o gougu.owl
     """
-    from kg.additions import read_additions
-    from kg.entries import serialized
-    from kg.ontology import load_ontology
-    from kg.reasoning import read_lines
+    from kg.ontology.entries import serialized
+    from kg.ontology.loading import load_ontology
+    from kg.ontology.reasoning import read_lines
+    from kg.store.editing.additions import read_additions
 
     loaded = load_ontology(read_additions(store.current().triples) if _has_store(store) else {})
     lines = "\n".join(sorted(loaded.lines())) if derived else loaded.asserted
@@ -177,9 +177,10 @@ def graph(query: str, output: Path | None, language: str | None, store: "Store")
       gougu ontology graph 勾股定理 | dot -Tsvg > expansion.svg
       gougu ontology graph 'F=ma' -o newton.dot
     """
-    from kg.upkeep import open_generation
-    from sparql.expansion import expansion, to_dot
-    from sparql.questions import understand
+    from gougu.dot import to_dot
+    from kg.store.editing.opening import open_generation
+    from sparql.browse.expansion import expansion
+    from sparql.question.understanding import understand
 
     generation = open_generation(store if _has_store(store) else _passing_store([]))
     if not (concepts := [mention.iri for mention in understand(generation, query).concepts]):
@@ -195,8 +196,8 @@ def _passing_store(paths: Sequence[Path]) -> "Store":
     """A store of these files that lasts as long as the command."""
     from tempfile import TemporaryDirectory
 
-    from kg.indexing import index_paths
-    from kg.store import Store
+    from kg.store.editing.indexing import index_paths
+    from kg.store.generations import Store
 
     store = Store(Path(click.get_current_context().with_resource(TemporaryDirectory(prefix="gougu-"))) / "store")
     if skipped := index_paths(store, paths).skipped:
@@ -239,12 +240,13 @@ def build(
       gougu ontology build 数学辞典/ -o dictionary.ttl && gougu ontology add dictionary.ttl
       gougu ontology build book/SUMMARY.md --corpus ~/题库 --synonyms synonyms.tsv -o book.ttl
     """
-    from kg.builder import writing
-    from kg.builder.building import mine_encyclopedia
-    from kg.builder.vectors import vectors_of
-    from kg.entries import serialized
-    from kg.ontology import load_ontology
-    from kg.upkeep import open_generation
+    from kg.ontology.builder import writing
+    from kg.ontology.builder.building import mine_encyclopedia
+    from kg.ontology.builder.vectors import vectors_of
+    from kg.ontology.entries import serialized
+    from kg.ontology.loading import load_ontology
+    from kg.store.editing.opening import open_generation
+    from sparql.browse.mentions import top_paragraphs
 
     names_store = click.get_current_context().get_parameter_source("store") == click.core.ParameterSource.COMMANDLINE
     if corpus and names_store:
@@ -252,7 +254,11 @@ def build(
     mined = mine_encyclopedia(path, _say)
     entries = list(mined.entries)
     generation = open_generation(_passing_store([corpus]) if corpus else store) if corpus or names_store else None
-    vectors = vectors_of(entries, load_ontology({}).lexicon.terms, generation, top)
+    vectors = vectors_of(
+        entries,
+        load_ontology({}).lexicon.terms,
+        lambda names: top_paragraphs(generation, names, top) if generation else [],
+    )
     writer = writing.Writer(path.resolve().stem, subject)
     content = serialized(writer.triples(mined.entries, vectors), output or Path(), e=writer.namespace)
     if output:

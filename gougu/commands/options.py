@@ -11,11 +11,11 @@ from platformdirs import user_data_path
 from sparql.requests import ALPHA, MODES, PHI
 
 if TYPE_CHECKING:
-    from kg.store import Store
+    from kg.store.generations import Store
 
 
 def _as_store(context: click.Context, parameter: click.Parameter, path: Path | None) -> "Store":
-    from kg.store import Store
+    from kg.store.generations import Store
 
     return Store((path or user_data_path("gougu") / "store").expanduser())
 

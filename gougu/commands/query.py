@@ -9,7 +9,7 @@ from gougu.commands.options import json_option, store_option
 from gougu.commands.serve import memory_option, remote_option, timeout_option
 
 if TYPE_CHECKING:
-    from kg.store import Store
+    from kg.store.generations import Store
 
 _ACCEPT = {
     "tsv": "text/tab-separated-values",
@@ -41,11 +41,11 @@ def query(
     """
     import asyncio
 
-    from kg.documents import writable
-    from kg.upkeep import open_generation
-    from sparql.protocol.pool import Limits, Listener, Pool, preload
+    from gougu.server.workers.pool import Limits, Listener, Pool, preload
+    from gougu.server.workers.worker import Reading
+    from kg.store.editing.opening import open_generation
+    from kg.triples import writable
     from sparql.protocol.queries import Operation, Part, answer_query
-    from sparql.protocol.worker import Reading
 
     async def show(part: Part) -> None:
         sys.stdout.buffer.write(part.content)

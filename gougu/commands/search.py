@@ -9,8 +9,8 @@ from gougu.commands.options import json_option, mode_options, print_json, printa
 from sparql.requests import Request
 
 if TYPE_CHECKING:
-    from kg.store import Store
-    from sparql.hits import Hit
+    from kg.store.generations import Store
+    from sparql.results.hits import Hit
     from sparql.search import Result
 
 SHOWN_CHARACTERS = 240
@@ -50,7 +50,7 @@ def search(store: "Store", endpoint: str | None, as_json: bool, language: str | 
 
         result = search_remotely(endpoint, request)
     else:
-        from kg.upkeep import open_generation
+        from kg.store.editing.opening import open_generation
         from sparql.search import search as search_store
 
         result = search_store(open_generation(store), request)

@@ -11,7 +11,7 @@ from gougu.commands.options import store_option
 from gougu.server.settings import Settings
 
 if TYPE_CHECKING:
-    from kg.store import Store
+    from kg.store.generations import Store
 
 Command = Callable[..., Any]
 
@@ -59,9 +59,9 @@ def serve(store: "Store", token: str, token_file: Path | None, cors: tuple[str, 
       gougu serve
       gougu serve --port 8080 --token-file token.txt --cors https://editor.example
     """
-    from kg.upkeep import open_generation
-    from sparql.following import catch_up
-    from sparql.protocol.pool import preload
+    from gougu.server.workers.pool import preload
+    from kg.store.copies.primary import catch_up
+    from kg.store.editing.opening import open_generation
 
     token = (token_file.read_text(encoding="utf-8-sig", errors="replace") if token_file else token).strip()
     if (token_file and not token) or not (token.isascii() and token.isprintable()):
@@ -72,8 +72,8 @@ def serve(store: "Store", token: str, token_file: Path | None, cors: tuple[str, 
     if settings.follow and not (store.exists() and store.replica_mark.exists()):
         catch_up(store, settings.follow)
     open_generation(store)
-    preload(["gougu.cli", "gougu.server.app", "gougu.server.warm"])
-    from gougu.server import serving  # meanwhile
+    preload(["gougu.cli", "gougu.app", "gougu.server.workers.warm"])
+    from gougu import serving  # meanwhile
 
     with suppress(KeyboardInterrupt):
         serving.serve(store, settings, click.echo)

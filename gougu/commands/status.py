@@ -7,7 +7,7 @@ import click
 from gougu.commands.options import json_option, print_json, printable, store_option
 
 if TYPE_CHECKING:
-    from kg.store import Store
+    from kg.store.generations import Store
 
 
 @click.command()
@@ -20,7 +20,7 @@ def status(store: "Store", as_json: bool) -> None:
     Example:
       gougu status --json
     """
-    from kg.status import status_of
+    from kg.store.status import status_of
 
     found = status_of(store)
     if as_json:

@@ -9,7 +9,7 @@ from gougu.commands.options import json_option, print_json, printable, store_opt
 from sparql.requests import TAG_SCORE
 
 if TYPE_CHECKING:
-    from kg.store import Store
+    from kg.store.generations import Store
     from sparql.tagging import Tag
 
 
@@ -39,9 +39,9 @@ def tag(
       gougu tag q-1024 --reject 勾股定理 --confirm 双曲线
       gougu tag --json > labels.json
     """
-    from kg.corrections import correct_tags
-    from kg.documents import pairs
-    from kg.upkeep import open_generation
+    from kg.store.editing.corrections import correct_tags
+    from kg.store.editing.opening import open_generation
+    from kg.triples import pairs
     from kg.vocabulary import GG
     from sparql.catalogue import find_concept
     from sparql.tagging import all_tags, tags_of

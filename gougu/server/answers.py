@@ -8,9 +8,9 @@ from typing import TypedDict, get_args
 from formulas.comparison import Comparison, compare_formulas
 from formulas.errors import GouguError
 from gougu.server.parameters import Parameters, search_request, single
-from kg.corrections import Verdict
 from kg.documents import has_document, read_document
-from kg.store import Generation
+from kg.store.editing.corrections import Verdict
+from kg.store.generations import Generation
 from loaders.model import Span
 from sparql.catalogue import find_concept
 from sparql.protocol.errors import Refusal

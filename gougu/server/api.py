@@ -10,7 +10,7 @@ from gougu.server import answers
 from gougu.server.openapi import description
 from gougu.server.parameters import parameters_of
 from gougu.server.service import service_of
-from kg.corrections import correct_tags
+from kg.store.editing.corrections import correct_tags
 
 
 async def _answer(answerer: answers.Answerer, request: Request) -> Response:

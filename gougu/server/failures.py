@@ -7,8 +7,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from formulas.errors import GouguError
-from kg.store import StoreError
-from kg.writer import WriteError
+from kg.store.generations import StoreError
+from kg.store.writer import WriteError
 from sparql.protocol.errors import Refusal
 
 _HEADERS: dict[int, dict[str, str]] = {

@@ -9,7 +9,7 @@ from starlette.routing import Route
 
 from formulas.errors import GouguError
 from gougu.server.service import service_of
-from kg.replicas import changes
+from kg.store.copies.replica import changes
 from sparql.protocol.errors import Refusal
 
 # A replica lists its figures, at about 90 bytes each.

@@ -15,12 +15,12 @@ from starlette.requests import Request
 from formulas.errors import GouguError
 from gougu.server.access import Access
 from gougu.server.settings import Settings
-from kg.store import Generation, Store, StoreError
-from kg.upkeep import open_generation
-from kg.writer import clear_old_generations
-from sparql.following import catch_up
-from sparql.protocol.pool import Limits, Listener, Pool
-from sparql.protocol.worker import Outdated, Reading, Writing
+from gougu.server.workers.pool import Limits, Listener, Pool
+from gougu.server.workers.worker import Outdated, Reading, Writing
+from kg.store.copies.primary import catch_up
+from kg.store.editing.opening import open_generation
+from kg.store.generations import Generation, Store, StoreError
+from kg.store.writer import clear_old_generations
 from sparql.requests import Request as Search
 from sparql.search import search
 

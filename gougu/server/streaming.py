@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from gougu.server.failures import explain
 from gougu.server.service import service_of
-from sparql.protocol.pool import Listener
+from gougu.server.workers.pool import Listener
 from sparql.protocol.queries import Part
 
 NEGOTIATED = {"vary": "Accept"}

@@ -6,11 +6,12 @@ from functools import cache
 from pyoxigraph import NamedNode
 
 from gougu.web.problems import ANSWER_ROLES, begins_problem, guess_question, is_heading, is_one_problem
-from kg.documents import read_paragraph, value
-from kg.store import Generation
+from kg.documents import read_paragraph
+from kg.store.generations import Generation
+from kg.triples import value
 from kg.vocabulary import GG, document_iri, paragraph_iri
 from loaders.model import Paragraph
-from sparql.hits import Hit
+from sparql.results.hits import Hit
 
 # How far back the start of a problem is looked for, in paragraphs.
 LONGEST_PROBLEM = 60

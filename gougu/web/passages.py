@@ -10,7 +10,7 @@ from gougu.web.mathml import to_mathml
 from gougu.web.runs import Run, runs_of
 from gougu.web.visits import link
 from loaders.model import Span
-from sparql.hits import Highlight
+from sparql.results.hits import Highlight
 
 # A longer formula would make an address that servers refuse.
 MAX_LINKED = 1000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from loaders.formats import FORMATS, suffix_of
 from loaders.model import Document, Paragraph
-from loaders.roles import number_of
+from loaders.text.roles import number_of
 
 ANSWER_ROLES = ("answer", "solution")
 _ASKS = re.compile(

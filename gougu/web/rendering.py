@@ -10,8 +10,8 @@ from gougu.web import passages
 from gougu.web.language import error_message, phrase
 from gougu.web.mathml import to_mathml
 from gougu.web.visits import Visit, link, short
+from sparql.browse.expansion import RELATIONS
 from sparql.catalogue import in_language
-from sparql.expansion import RELATIONS
 
 STATIC = Path(__file__).with_name("static")
 

@@ -16,18 +16,18 @@ from starlette.routing import BaseRoute, Mount, Route
 from formulas.errors import GouguError
 from gougu.server.parameters import parameters_of
 from gougu.server.service import Service, service_of
-from gougu.web import concepts, uploads
-from gougu.web.counts import Counts
-from gougu.web.documents import document_page
-from gougu.web.queries import query_page
+from gougu.web.pages import concepts, uploads
+from gougu.web.pages.counts import Counts
+from gougu.web.pages.documents import document_page
+from gougu.web.pages.queries import query_page
+from gougu.web.pages.searching import search_page, suggestions
 from gougu.web.rendering import STATIC, render
 from gougu.web.responses import LIBRARY_POLICY, YEAR_SECONDS, Assets, Handler, attachment, endpoint, redirect
-from gougu.web.searching import search_page, suggestions
 from gougu.web.visits import Visit, link
 from gougu.web.worksheets.pages import worksheet_file, worksheet_page
 from gougu.web.worksheets.sheet import edited, picks_of
-from kg.corrections import Verdict, correct_tags
-from kg.store import Generation
+from kg.store.editing.corrections import Verdict, correct_tags
+from kg.store.generations import Generation
 from sparql.catalogue import find_concept
 
 # How long the page of an import waits for its end before it shows the progress.

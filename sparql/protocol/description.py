@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple, serialize
 
-from kg.store import Generation
+from kg.store.generations import Generation
 from kg.vocabulary import GG, PREFIXES, RDF, RDFS, Namespace
-from sparql.functions import AGGREGATES, FUNCTIONS
+from sparql.engine.functions import AGGREGATES, FUNCTIONS
 from sparql.protocol.negotiation import GRAPHS, TABLES, negotiate
 from sparql.protocol.queries import Part, graph_named
 

@@ -6,13 +6,13 @@ from http import HTTPStatus
 from pyoxigraph import Quad, Triple, parse, serialize
 
 from kg.rdf_files import output_for
-from kg.store import Generation, Store
+from kg.store.generations import Generation, Store
 from kg.vocabulary import PREFIXES
 from sparql.protocol.errors import Refusal
 from sparql.protocol.negotiation import GRAPHS, negotiate
 from sparql.protocol.own_data import DEFAULT, Graph, changing, no_such_graph, own_default
 from sparql.protocol.queries import Part, Parts, explained, graph_named
-from sparql.protocol.worker import Emit
+from sparql.protocol.running import Emit
 
 
 def _graph(iri: str | None) -> Graph:

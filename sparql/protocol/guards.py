@@ -16,7 +16,7 @@ import pyoxigraph
 
 from formulas.errors import GouguError
 from kg.vocabulary import GG, PREFIXES
-from sparql.functions import AGGREGATES
+from sparql.engine.functions import AGGREGATES
 from sparql.protocol.errors import Refusal
 from sparql.protocol.tokens import keyword, prologue_end, tokens
 

@@ -11,13 +11,13 @@ from http import HTTPStatus
 import pyoxigraph
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Triple
 
-from kg.additions import DEFAULT_ADDITION, is_inert, read_additions, set_addition
-from kg.reasoning import read_quads
-from kg.store import Store
-from kg.upkeep import editing
-from kg.writer import WAIT_SECONDS, Draft
+from kg.ontology.reasoning import read_quads
+from kg.store.editing.additions import DEFAULT_ADDITION, is_inert, read_additions, set_addition
+from kg.store.editing.opening import editing
+from kg.store.generations import Store
+from kg.store.writer import WAIT_SECONDS, Draft
 from sparql.protocol.errors import Refusal
-from sparql.protocol.worker import restart_clock
+from sparql.protocol.running import restart_clock
 
 Graph = NamedNode | BlankNode | DefaultGraph
 
@@ -91,7 +91,7 @@ class OwnData:
         others = read_additions(self.draft.triples)
         others.pop(DEFAULT_ADDITION, "")
         if not all(map(is_inert, added)):
-            from kg.checks.running import require_sound  # slow to load
+            from kg.ontology.checks.running import require_sound  # slow to load
 
             require_sound(added, others.values())
         set_addition(self.draft, DEFAULT_ADDITION, added)

@@ -10,13 +10,13 @@ from pyoxigraph import NamedNode, QueryTriples
 
 from formulas.errors import GouguError
 from kg.rdf_files import output_for
-from kg.store import Generation, Store, StoreError
+from kg.store.generations import Generation, Store, StoreError
 from kg.vocabulary import PREFIXES
-from sparql.functions import Functions
+from sparql.engine.functions import Functions
 from sparql.protocol.errors import Refusal
 from sparql.protocol.guards import check_query
 from sparql.protocol.negotiation import GRAPHS, TABLES, negotiate
-from sparql.protocol.worker import Emit
+from sparql.protocol.running import Emit
 
 # A result up to this size is sent only once it is whole, so a failure still gets its status.
 PART_BYTES = 2**20

@@ -14,9 +14,9 @@ import pyoxigraph
 from pyoxigraph import BlankNode, NamedNode, Quad, QuerySolutions, Triple
 
 from formulas.errors import GouguError
-from kg.store import Store
+from kg.store.generations import Store
 from kg.vocabulary import PREFIXES
-from sparql.functions import Functions
+from sparql.engine.functions import Functions
 from sparql.protocol.errors import Refusal
 from sparql.protocol.guards import check_query, check_update
 from sparql.protocol.own_data import DEFAULT, Graph, OwnData, changing, no_such_graph

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from gougu.cli import gougu as command
-from kg.documents import facts_about, subjects
-from kg.store import Store
+from kg.store.generations import Store
+from kg.triples import facts_about, subjects
 from kg.vocabulary import CORPUS_NODES, GG, RDF
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PROGRAM = "from kg.store import fingerprint; print(fingerprint())"
+PROGRAM = "from kg.store.generations import fingerprint; print(fingerprint())"
 
 
 @pytest.fixture
@@ -38,13 +38,13 @@ def test_every_change_of_meaning_counts_and_no_other(copy):
     for path, addition in (
         ("kg/vocabulary.py", '\n# A comment.\n"""A docstring."""\n'),
         ("kg/concepts/physics/waves.ttl", "\n# A comment.\n"),
-        ("kg/checks/algebra.py", "\nUNUSED_BY_INDEXING = 1\n"),
+        ("kg/ontology/checks/algebra.py", "\nUNUSED_BY_INDEXING = 1\n"),
     ):
         assert fingerprint_after(copy, path, addition) == seen[0], path
     for path, addition in (
         ("kg/vocabulary.py", "\nCHANGED = 1\n"),
-        ("kg/dictionary.py", "\nCHANGED = 1\n"),
-        ("kg/patterns.py", "\nCHANGED = 1\n"),
+        ("kg/text/dictionary.py", "\nCHANGED = 1\n"),
+        ("formulas/patterns.py", "\nCHANGED = 1\n"),
         ("formulas/notation/table.tsv", "a\tb\n"),
         ("kg/concepts/physics/waves.ttl", '\nc:new skos:prefLabel "new" .\n'),
     ):
@@ -61,5 +61,5 @@ def test_a_new_version_of_a_library_counts(copy, library):
 
 
 def test_a_module_that_has_moved_is_an_error(copy):
-    (copy / "kg/rebuilding.py").unlink()
+    (copy / "kg/store/editing/rebuilding.py").unlink()
     assert "rebuilding.py" in run(copy).stderr

@@ -2,9 +2,10 @@ from typing import NamedTuple
 
 import pytest
 
-from loaders.files import Source, find_files
+from loaders.files import find_files
 from loaders.model import Document, Problem
 from loaders.reading import Options, load
+from loaders.source import Source
 
 
 class Loaded(NamedTuple):

@@ -10,13 +10,14 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.format_samples import EXERCISES, pdf, samples, zipped
-from benchmarks.fuzz_loaders import fuzz
 from formulas.notation import parse_formula, read_span
 from gougu.commands.extract import extract
 from loaders import limits
-from loaders.files import Source, find_files
+from loaders.files import find_files
 from loaders.reading import Options, open_source, read_piece
+from loaders.source import Source
+from tests.support.format_samples import EXERCISES, pdf, samples, zipped
+from tests.support.fuzz_loaders import fuzz
 
 SAMPLES = samples(3)
 TEXT_SAMPLES = [name for name in SAMPLES if not name.endswith(("gz", "docx", "xlsx", "pdf"))]

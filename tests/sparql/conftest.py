@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from kg.indexing import index_paths
-from kg.store import Store
-from kg.upkeep import open_generation
+from kg.store.editing.indexing import index_paths
+from kg.store.editing.opening import open_generation
+from kg.store.generations import Store
 from sparql.requests import Request
 from sparql.search import search
 

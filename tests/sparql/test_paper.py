@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.servers import run_gougu
 from sparql.evaluation import set_measures
+from tests.support.servers import run_gougu
 
 ROOT = Path(__file__).parents[2]
 ENTRIES = r"""

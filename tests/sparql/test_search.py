@@ -7,9 +7,9 @@ import random
 import pytest
 
 from formulas.errors import GouguError
-from kg import form_hits
+from kg.index import form_hits
+from sparql.engine.running import select
 from sparql.requests import MODES, TAG_SCORE
-from sparql.running import select
 from sparql.tagging import documents_of, tagged_documents, tags_of
 
 PYTHAGORAS = "urn:gougu:concept:pythagorean_theorem"

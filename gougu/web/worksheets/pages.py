@@ -10,7 +10,7 @@ from gougu.web.visits import Visit
 from gougu.web.worksheets import texts
 from gougu.web.worksheets.sheet import pictures_of, sheet_of
 from gougu.web.worksheets.word import word
-from kg.store import Generation
+from kg.store.generations import Generation
 
 # By extension: the name, the media type and the writer.
 FORMATS = {

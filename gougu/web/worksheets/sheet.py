@@ -10,10 +10,11 @@ from gougu.web.language import phrase
 from gougu.web.problems import ANSWER_ROLES, guess_question, is_heading, is_record, problems_of
 from gougu.web.runs import Run, runs_of
 from gougu.web.visits import Visit
-from kg.documents import has_document, read_document, writable
-from kg.store import Generation, Store
+from kg.documents import has_document, read_document
+from kg.store.generations import Generation, Store
+from kg.triples import writable
 from loaders.model import Paragraph
-from loaders.roles import number_of
+from loaders.text.roles import number_of
 
 MAX_PICKS = 200
 MAX_PIXELS = 2000

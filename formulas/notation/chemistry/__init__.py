@@ -1,0 +1,1 @@
+"""Substances and reactions: telling them from algebra, and reading them."""

@@ -1,0 +1,1 @@
+"""Source text to tokens, and the tokens of each statement with their brackets paired."""

@@ -1,0 +1,127 @@
+"""What runs inside a worker process: it takes one task at a time, and follows the store's generations."""
+
+import gc
+import os
+import pickle
+import select
+import socket
+import struct
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from formulas.errors import GouguError
+from kg.ingest.workers import die_with_parent
+from kg.store.editing.opening import is_usable
+from kg.store.generations import Generation, Store
+from sparql.protocol.running import restart_clock
+
+HEADER = struct.Struct("!Q")
+IDLE_SECONDS = 0.5
+
+
+class Outdated(Exception):
+    """The current generation must be derived again, which is no job for a reader with a time limit."""
+
+
+class WorkerBug(Exception):
+    """An unexpected exception in a worker, with its traceback as the message."""
+
+
+@dataclass(frozen=True)
+class Task:
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    # 0 for no limit.
+    seconds: float
+    # Whether the function takes a last argument, through which it sends parts of its answer.
+    streams: bool
+
+
+def framed(message: object) -> bytes:
+    content = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return HEADER.pack(len(content)) + content
+
+
+class Writing:
+    """Gives each task the store."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return function(self._store, *arguments)
+
+    def rest(self) -> None:
+        gc.collect()
+
+
+class Reading:
+    """Gives each task the newest generation. Between tasks it lets go of an old one, and runs `prepare` on the new."""
+
+    def __init__(self, store: Store, prepare: Callable[[Generation], None] | None = None) -> None:
+        self._store = store
+        self._prepare = prepare
+        self._generation: Generation | None = None
+
+    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        generation = self._current()
+        try:
+            return function(generation, *arguments)
+        except Exception:
+            if generation.is_whole():
+                raise
+            self._generation = None
+            raise Outdated from None
+
+    def rest(self) -> None:
+        with suppress(GouguError, Outdated):
+            self._release_if_old()
+            if self._prepare and not self._generation:
+                self.run(self._prepare)
+
+    def _current(self) -> Generation:
+        self._release_if_old()
+        if not self._generation:
+            generation = self._store.current()
+            if not is_usable(generation):
+                raise Outdated
+            self._generation = generation
+        return self._generation
+
+    def _release_if_old(self) -> None:
+        if self._generation and self._generation.name != self._store.current_name():
+            self._generation = None
+            gc.collect()
+
+
+def work(channel: socket.socket, role: Reading | Writing) -> None:
+    die_with_parent()
+    incoming = channel.makefile("rb")
+    with suppress(ConnectionError):
+        while True:
+            if not select.select([channel], [], [], IDLE_SECONDS)[0]:
+                role.rest()
+            elif header := incoming.read(HEADER.size):
+                channel.sendall(_answer(channel, role, incoming.read(*HEADER.unpack(header))))
+            else:
+                break
+    os._exit(0)
+
+
+def _answer(channel: socket.socket, role: Reading | Writing, request: bytes) -> bytes:
+    def emit(part: object) -> None:
+        channel.sendall(framed(("part", part)))
+
+    try:
+        task: Task = pickle.loads(request)
+        restart_clock(task.seconds)
+        return framed(("result", role.run(task.function, *task.arguments, *[emit] * task.streams)))
+    except (GouguError, Outdated) as error:
+        return framed(("error", error))
+    except Exception:
+        return framed(("error", WorkerBug(traceback.format_exc())))
+    finally:
+        restart_clock(0)

@@ -1,0 +1,58 @@
+"""The pages of the ontology: the subject tree, and one for each concept."""
+
+from dataclasses import asdict
+
+from formulas.errors import GouguError
+from gougu.dot import to_dot
+from gougu.web.hits import shown
+from gougu.web.rendering import render
+from gougu.web.visits import Visit
+from kg.store.generations import Generation
+from sparql.browse.cards import card
+from sparql.browse.expansion import expansion
+from sparql.browse.tree import Section, ancestry, sections_of, subject_tree
+from sparql.catalogue import describe, find_concept, find_sections
+from sparql.requests import TAG_SCORE, Request
+from sparql.search import search
+
+EXAMPLE_HITS = 3
+
+
+def section_of(generation: Generation, visit: Visit) -> Section:
+    tree, name = subject_tree(generation), visit.one("section")
+    iri = find_sections(generation, name)[0] if name else ""
+    if iri not in tree:
+        raise GouguError(f"the class {name!r} holds no concepts; the ontology page lists those that do")
+    return tree[iri]
+
+
+def tree_page(generation: Generation, visit: Visit, counts: dict[str, int], is_counting: bool) -> str:
+    section = section_of(generation, visit)
+    return render(
+        visit,
+        "tree",
+        section=section,
+        path=ancestry(generation, section.iri),
+        describe=lambda iri: describe(generation, iri, visit.language),
+        counts=counts,
+        is_counting=is_counting,
+    )
+
+
+def concept_page(generation: Generation, visit: Visit) -> str:
+    iri = find_concept(generation, visit.one("id"))
+    found = card(generation, iri, visit.language)
+    result = search(generation, Request("", concept=iri, limit=EXAMPLE_HITS, least=TAG_SCORE, language=visit.language))
+    return render(
+        visit,
+        "concept",
+        card=found,
+        edges=[asdict(edge) for edge in found.graph.edges],
+        path=sections_of(generation, iri),
+        total=result["total"],
+        hits=[shown(generation, hit) for hit in result["hits"]],
+    )
+
+
+def concept_dot(generation: Generation, visit: Visit) -> str:
+    return to_dot(expansion(generation, [find_concept(generation, visit.one("id"))]), visit.language)

@@ -1,0 +1,45 @@
+"""The page of one document."""
+
+from http import HTTPStatus
+
+from pyoxigraph import NamedNode
+
+from gougu.web.hits import shown
+from gougu.web.problems import is_heading, problems_of
+from gougu.web.rendering import render
+from gougu.web.visits import Visit
+from kg.documents import has_document, read_document
+from kg.store.generations import Generation
+from kg.triples import value, values
+from kg.vocabulary import GG, SECTION, document_iri
+from sparql.catalogue import describe
+from sparql.protocol.errors import Refusal
+from sparql.requests import Request
+from sparql.search import search
+from sparql.tagging import tags_of
+
+SIMILAR_PROBLEMS = 4
+
+
+def document_page(generation: Generation, visit: Visit, fault: str = "") -> str:
+    document_id, triples, language = visit.one("id"), generation.triples, visit.language
+    if not has_document(triples, document_id):
+        raise Refusal(HTTPStatus.NOT_FOUND, f"no document has the id {document_id}")
+    document, origin = read_document(triples, document_id)
+    node = NamedNode(document_iri(document_id))
+    similar = search(generation, Request("", like=document_id, limit=SIMILAR_PROBLEMS, fold=True, language=language))
+    return render(
+        visit,
+        "document",
+        document=document,
+        source=origin.name,
+        subject=value(triples, node, GG.subject).removeprefix(SECTION.iri),
+        stage=value(triples, node, GG.stage).removeprefix(GG.iri),
+        problems=problems_of(document, origin.name),
+        is_heading=is_heading,
+        tags=tags_of(generation, document_id, language),
+        confirmed=values(triples, node, GG.confirmed_tag),
+        rejected=[describe(generation, iri, language) for iri in sorted(values(triples, node, GG.rejected_tag))],
+        hits=[shown(generation, hit) for hit in similar["hits"]],
+        fault=fault,
+    )

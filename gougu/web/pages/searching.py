@@ -1,0 +1,132 @@
+"""The search page, and what it shows while a query is typed."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from math import ceil
+
+from formulas.errors import FormulaError, GouguError
+from gougu.server.parameters import search_request, single
+from gougu.web.hits import shown
+from gougu.web.rendering import render
+from gougu.web.visits import Visit, short
+from kg.documents import read_document
+from kg.store.generations import Generation
+from kg.text.words import as_term
+from kg.vocabulary import STAGES, SUBJECTS
+from sparql.browse.cards import card
+from sparql.browse.completion import complete
+from sparql.browse.tree import examples, filter_values, subject_tree
+from sparql.catalogue import Concept, describe, find_concept, in_language
+from sparql.question.understanding import understand
+from sparql.requests import Request
+from sparql.search import Found, Result, search
+
+MAX_PAGE_SIZE = 100
+FILTERS = ("subject", "stage", "section", "source", "metadata")
+
+
+def request_of(visit: Visit) -> Request:
+    """Unlike the API, the page folds near-duplicates unless it is told not to."""
+    request = search_request({"fold": ["1"], **visit.parameters})
+    limit = min(max(request.limit, 1), MAX_PAGE_SIZE)
+    page = max(single(visit.parameters, "page", 1), 1)
+    return replace(request, limit=limit, offset=(page - 1) * limit, language=visit.language)
+
+
+def search_page(generation: Generation, visit: Visit) -> tuple[str, int]:
+    """With its status."""
+    request = request_of(visit)
+    if not (request.query.strip() or request.concept or request.like):
+        return render(
+            visit, "home", examples=examples(generation, visit.language), documents=generation.manifest.documents
+        ), 200
+    try:
+        result = search(generation, request)
+    except GouguError as error:
+        return render(visit, "refused", **_fault(error)), 400
+    return _results(generation, visit, request, result), 200
+
+
+def _results(generation: Generation, visit: Visit, request: Request, result: Result) -> str:
+    chosen = request.concept and find_concept(generation, request.concept)
+    meanings, tree = _meanings(result), subject_tree(generation)
+    main = chosen or next((found["iri"] for found in result["concepts"] if found["role"] != "suggested"), "")
+    return render(
+        visit,
+        "results",
+        request=request,
+        result=result,
+        hits=[shown(generation, hit) for hit in result["hits"]],
+        page=request.offset // request.limit + 1,
+        pages=ceil(result["total"] / request.limit),
+        chosen=chosen,
+        meanings=meanings,
+        card=main and card(generation, main, visit.language),
+        others=[found for found in result["concepts"] if found["iri"] != main and found not in meanings],
+        completions=[] if main or request.like else _completed(generation, request.query, visit.language),
+        original=request.like and read_document(generation.triples, request.like)[0],
+        is_filtered=any(map(visit.every, FILTERS)),
+        documents=generation.manifest.documents,
+        choices={"subject": SUBJECTS, "stage": STAGES},
+        subjects=tree[""].sections,
+        sections={short(iri): in_language(section.names, visit.language) for iri, section in tree.items()},
+        values=filter_values(generation),
+    )
+
+
+def _meanings(result: Result) -> list[Found]:
+    """What an ambiguous formula may mean."""
+    meant = [found for found in result["concepts"] if found["role"] == "meant"]
+    return meant if len(meant) > 1 else []
+
+
+def _fault(error: GouguError) -> Mapping[str, object]:
+    if isinstance(error, FormulaError):
+        source, at = error.source, error.position
+        return {
+            "message": error.problem,
+            "spot": (source[max(0, at - 60) : at], source[at : at + 1], source[at + 1 : at + 60]),
+        }
+    return {"message": str(error), "spot": None}
+
+
+class Completion(Concept):
+    # The name that fitted, if it is not the usual one.
+    synonym: str
+
+
+def _completed(generation: Generation, text: str, language: str) -> list[Completion]:
+    found = [(describe(generation, name.concept, language), name.term) for name in complete(generation, text)]
+    return [Completion(**concept, synonym=term * (term != as_term(concept["name"]))) for concept, term in found]
+
+
+def suggestions(generation: Generation, visit: Visit) -> dict[str, str]:
+    """How the query is read, and names that complete it or else its last word. `kept` is what they leave of it."""
+    text, kept = visit.one("q"), ""
+    completions = _completed(generation, text, visit.language)
+    if not completions and " " in text.strip() and not text.endswith(" "):
+        kept = text[: text.rindex(" ") + 1]
+        completions = _completed(generation, text[len(kept) :], visit.language)
+    return {
+        "kept": kept,
+        "options": render(visit, "options", completions=completions),
+        "reading": render(visit, "reading", **_reading(generation, visit)),
+    }
+
+
+def _reading(generation: Generation, visit: Visit) -> Mapping[str, object]:
+    with suppress(GouguError):
+        try:
+            question = understand(generation, visit.one("q"), as_formula=visit.one("mode") in ("formula", "sfe"))
+        except FormulaError as error:
+            return _fault(error)
+        roles = {mention.iri: mention.role for mention in reversed(question.concepts)}
+        concepts = [
+            Found(**describe(generation, iri, visit.language), role=roles[iri], fit=1)
+            for iri in dict.fromkeys(mention.iri for mention in question.concepts)
+        ]
+        return {
+            "result": {"formulas": [f.latex for f in question.formulas], "concepts": concepts, "words": question.words}
+        }
+    return {}

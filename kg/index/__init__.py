@@ -1,0 +1,1 @@
+"""The derived index: which paragraphs hold each term and formula."""

@@ -1,0 +1,41 @@
+"""What analysis hands to the writer: the triples of some documents, and the rows of their segment."""
+
+from array import array
+from dataclasses import dataclass, field
+
+from formulas.matching.packing import Packed
+from kg.documents import Origin
+from loaders.model import Figure, Problem
+
+
+@dataclass
+class Analysed:
+    """One document, for the writer. `lines` are its triples, still without its IRI."""
+
+    id: str
+    origin: Origin
+    lines: bytes
+    figures: list[Figure]
+
+
+@dataclass
+class Batch:
+    """Analysed documents and their index rows. Paragraphs, terms and formulas are numbered within the batch."""
+
+    documents: list[Analysed] = field(default_factory=list)
+    # Each with the IRI of its source.
+    problems: list[tuple[str, Problem]] = field(default_factory=list)
+    paragraph_count: int = 0
+    span_count: int = 0
+    # The number of each document's first passage, and of each passage's first paragraph.
+    first_passages: "array[int]" = field(default_factory=lambda: array("i"))
+    first_paragraphs: "array[int]" = field(default_factory=lambda: array("i"))
+    rows: int = 0
+    terms: dict[str, int] = field(default_factory=dict)
+    # Flat (paragraph, term, count) and (paragraph, formula) rows.
+    term_rows: "array[int]" = field(default_factory=lambda: array("i"))
+    formula_rows: "array[int]" = field(default_factory=lambda: array("i"))
+    # The hash of each formula, with its number and its triples.
+    formulas: dict[int, int] = field(default_factory=dict)
+    formula_lines: list[bytes] = field(default_factory=list)
+    packed: Packed | None = None

@@ -1,0 +1,80 @@
+"""Where the ontology's forms occur in a segment, and how good each hit is.
+
+Matching a concept's forms takes up to 100 ms in a large segment, so there it is done once, when the segment is written.
+A small segment, or a form that a user added later, is matched when it is asked for, with the same result.
+"""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulas.matching.index import FormulaIndex
+from formulas.matching.sfe import Level
+from formulas.patterns import pattern_of
+from formulas.tree import SYMBOL_OPS
+from kg.vocabulary import number_of
+
+HIT = np.dtype([("formula", np.int32), ("level", np.int8), ("quality", np.uint8)])
+BEST_QUALITY = 255
+PREPARED_FROM = 4_000  # formulas
+
+# A hit's quality by Level, when it keeps none of the form's letters and when it keeps them all.
+_WITH_OTHER_LETTERS = np.array([0.0, 0.25, 0.2, 0.4, 1.0])
+_WITH_SAME_LETTERS = np.array([0.0, 0.8, 0.55, 0.95, 1.0])
+CONTAINED = 0.85
+# Plain arithmetic with fewer nodes (F=ma has 5, a²+b²=c² has 11) matches all over, so a hit must keep a letter.
+TELLING_SIZE = 9
+_ARITHMETIC = {"add", "mul", "neg", "pow", "eq", "lt", "le", "var", "num", "wild", "text", *SYMBOL_OPS}
+# The size at which a form counts half.
+HALF_SIZE = 3
+
+Rows = NDArray[Any]
+
+
+def graded_hits(index: FormulaIndex, latex: str, *, as_evidence: bool) -> Rows:
+    """Hits at every level. As evidence for a concept, a small form counts less, and a bare symbol only as it is."""
+    pattern = pattern_of(latex)
+    size = len(pattern.steps)
+    hits = index.matches(pattern, Level.EXACT if as_evidence and size == 1 else Level.INSTANCE)
+    needs_letter = as_evidence and size < TELLING_SIZE and all(node.op in _ARITHMETIC for node in pattern.order)
+    kept = np.flatnonzero((hits.letters > 0) | (hits.level == Level.EXACT)) if needs_letter else slice(None)
+    levels = hits.level[kept]
+    least, most = _WITH_OTHER_LETTERS[levels], _WITH_SAME_LETTERS[levels]
+    quality = (least + (most - least) * hits.letters[kept] ** 2) * np.where(hits.contained[kept], CONTAINED, 1.0)
+    rows = np.empty(len(levels), HIT)
+    rows["formula"], rows["level"] = hits.formula[kept], levels
+    rows["quality"] = np.ceil(BEST_QUALITY * quality * (size / (size + HALF_SIZE) if as_evidence else 1))
+    return rows
+
+
+def write_form_hits(folder: Path, forms: Sequence[str]) -> None:
+    index = FormulaIndex(folder)
+    forms = sorted(forms, key=number_of) if len(index) >= PREPARED_FROM else []
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        found = list(threads.map(partial(graded_hits, index, as_evidence=True), forms))
+    np.save(folder / "form_hashes.npy", np.array([number_of(form) for form in forms], dtype=np.uint64))
+    np.save(folder / "form_starts.npy", np.cumsum([0, *map(len, found)]))
+    np.save(folder / "form_hits.npy", np.concatenate([np.empty(0, HIT), *found]))
+
+
+class FormHits:
+    def __init__(self, folder: Path, index: FormulaIndex) -> None:
+        self._index = index
+        self._hashes, self._starts, self._hits = (
+            np.asarray(np.load(folder / f"form_{name}.npy", mmap_mode="r")) for name in ("hashes", "starts", "hits")
+        )
+
+    def of(self, forms: Sequence[str]) -> list[Rows]:
+        hashes = np.array([number_of(form) for form in forms], dtype=np.uint64)
+        firsts, lasts = self._hashes.searchsorted(hashes, "left"), self._hashes.searchsorted(hashes, "right")
+        columns = (forms, (firsts < lasts).tolist(), self._starts[firsts].tolist(), self._starts[lasts].tolist())
+        return [
+            self._hits[start:end] if is_prepared else graded_hits(self._index, form, as_evidence=True)
+            for form, is_prepared, start, end in zip(*columns, strict=True)
+        ]

@@ -1,0 +1,114 @@
+"""Each entry's terms: its names, its vector A, and the lexicon that they add up to."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from kg.text.lexicon import Lexicon
+from kg.text.words import STOP_WORDS, Segmenter, as_term
+from kg.vocabulary import GG, RDF, SECTION, SKOS, STAGES, SUBJECTS, TERM, XSD, term_iri, term_of
+
+# How many occurrences in the entry's text a term of each kind counts as.
+_NAME = 8
+_OCCURRENCES = {SKOS.prefLabel: _NAME, SKOS.altLabel: _NAME, GG.cues: 4, GG.context: 2}
+NARROWER_TERMS = 24
+_COMMAS = re.compile(r"[,，、;；]")
+_SUBJECT_NODES = [getattr(SECTION, subject) for subject in SUBJECTS]
+_STAGE_NODES = [getattr(GG, stage) for stage in STAGES]
+
+
+class ConceptTerms:
+    def __init__(self, triples: Iterable[Triple]) -> None:
+        self._facts: defaultdict[NamedNode, list[Triple]] = defaultdict(list)
+        self._narrower: defaultdict[object, set[NamedNode]] = defaultdict(set)
+        concepts = set()
+        for triple in triples:
+            if isinstance(triple.subject, NamedNode):
+                self._facts[triple.subject].append(triple)
+                if triple.predicate == RDF.type and triple.object == GG.Concept:
+                    concepts.add(triple.subject)
+                elif triple.predicate == SKOS.broaderTransitive:
+                    self._narrower[triple.object].add(triple.subject)
+        self._counts = {concept: self._own_terms(concept) for concept in sorted(concepts, key=str)}
+        given = {term for concept in concepts for term in self._given_vector(concept)}
+        self._terms = sorted(given.union(*self._counts.values()))
+
+    def _texts(self, concept: NamedNode, *predicates: NamedNode) -> list[str]:
+        found = (triple.object for triple in self._facts[concept] if triple.predicate in predicates)
+        return [node.value for node in found if isinstance(node, Literal)]
+
+    def _own_terms(self, concept: NamedNode) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for predicate, occurrences in _OCCURRENCES.items():
+            texts = self._texts(concept, predicate)
+            if predicate in (GG.cues, GG.context):
+                texts = [word for text in texts for word in _COMMAS.split(text)]
+            counts |= dict.fromkeys(filter(_is_usable, map(as_term, texts)), occurrences)
+        return counts
+
+    def _given_vector(self, concept: NamedNode) -> set[str]:
+        predicates = (triple.predicate.value for triple in self._facts[concept])
+        return {term_of(iri) for iri in predicates if iri.startswith(TERM.iri)}
+
+    def _names(self, concept: NamedNode, *predicates: NamedNode) -> list[str]:
+        return list(filter(_is_usable, map(as_term, self._texts(concept, *predicates))))
+
+    def triples(self) -> Iterator[Triple]:
+        """Names as terms, and vector A: a term's frequency in the entry's own text, unless the entry brings its own."""
+        segmenter = Segmenter(self._terms)
+        for concept, own in self._counts.items():
+            for name in self._names(concept, SKOS.prefLabel, SKOS.altLabel):
+                yield Triple(concept, GG.name_term, NamedNode(term_iri(name)))
+            for term in self._narrower_terms(concept):
+                yield Triple(concept, GG.narrower_term, NamedNode(term_iri(term)))
+            if self._given_vector(concept):
+                continue
+            definitions = " | ".join(self._texts(concept, SKOS.definition))
+            counts = own | Counter({piece for piece, known in segmenter.pieces(definitions) if known})
+            length = counts.total()
+            for term, count in counts.items():
+                yield Triple(concept, NamedNode(term_iri(term)), weight_literal(count / length))
+
+    def _narrower_terms(self, concept: NamedNode) -> list[str]:
+        """The cues and context that the entries under a broad one have most in common."""
+        counts: Counter[str] = Counter()
+        for narrower in self._narrower[concept]:
+            counts.update({term: count for term, count in self._counts.get(narrower, {}).items() if count < _NAME})
+        ranked = sorted(counts.keys() - self._counts[concept].keys(), key=lambda term: (-counts[term], term))
+        chinese = [term for term in ranked if not term.isascii()]
+        return chinese[:NARROWER_TERMS] + [term for term in ranked if term.isascii()][: NARROWER_TERMS // 2]
+
+    def lexicon(self, leanings: dict[str, list[int]]) -> Lexicon:
+        names: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for predicate in (SKOS.prefLabel, SKOS.altLabel):
+            for concept in self._counts:
+                for name in self._names(concept, predicate):
+                    names[name][concept.value] = None
+        holders: dict[str, list[int]] = {term: [] for term in self._terms}
+        for at, (concept, counts) in enumerate(self._counts.items()):
+            for term, count in (dict.fromkeys(self._given_vector(concept), 1) | counts).items():
+                holders[term] += [at, count]
+        named = {name: list(concepts) for name, concepts in sorted(names.items())}
+        return Lexicon([concept.value for concept in self._counts], holders, named, leanings)
+
+    def leanings(self) -> dict[str, list[int]]:
+        """The subjects of the entries that hold each term, and the stages at which those entries are first taught."""
+        votes: defaultdict[str, list[int]] = defaultdict(lambda: [0] * (len(SUBJECTS) + len(STAGES)))
+        for concept, counts in self._counts.items():
+            objects = {triple.object for triple in self._facts[concept]}
+            columns = [column for column, node in enumerate(_SUBJECT_NODES) if node in objects][:1]
+            columns += [len(SUBJECTS) + column for column, node in enumerate(_STAGE_NODES) if node in objects][:1]
+            for term, count in counts.items():
+                for column in columns:
+                    votes[term][column] += count
+        return {term: [round(200 * vote / sum(row)) for vote in row] for term, row in sorted(votes.items())}
+
+
+def weight_literal(weight: float) -> Literal:
+    return Literal(f"{weight:.6f}".rstrip("0").rstrip("."), datatype=XSD.decimal)
+
+
+def _is_usable(term: str) -> bool:
+    return bool(term) and term not in STOP_WORDS

@@ -1,0 +1,1 @@
+"""The store on disk: its generations and their one writer."""

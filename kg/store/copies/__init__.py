@@ -1,0 +1,1 @@
+"""Copies of a store: exports, backups and replicas."""

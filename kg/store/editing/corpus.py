@@ -1,0 +1,217 @@
+"""Adds documents to a draft and removes them, keeping the triples and the derived index in step."""
+
+import math
+import secrets
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+
+import pyoxigraph
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, RdfFormat
+
+from kg.documents import CORRECTIONS, named, read_document
+from kg.index.batch import Batch
+from kg.index.segments import Segment, write_segment
+from kg.ingest.analysis import Job
+from kg.ingest.executor import analyse_all
+from kg.ingest.workers import Workers
+from kg.store.generations import SegmentEntry
+from kg.store.writer import Draft
+from kg.triples import facts_about, literal, values
+from kg.vocabulary import GG, RDF, document_iri, formula_iri
+
+# These two bound the writer's memory. A segment's size is its paragraphs plus the formulas in them.
+SEGMENT_SIZE = 1_000_000
+LOAD_BYTES = 48_000_000
+# Below this, a transaction is quicker than writing table files.
+BULK_BYTES = 2_000_000
+# So many segments of about one size are merged, if they fit in one.
+MERGE_WIDTH = 4
+# Every segment adds to each search, and analysing one of this size again takes only 0.1 s, so two are a crowd.
+TINY_SEGMENT = 1000
+# Removed triples and overlapping table files slow every read. Rewriting pays once this share of documents came or went.
+COMPACTED_SHARE = 0.2
+
+# What these lead to is shared between documents.
+_SHARING = {GG.has_formula, GG.source}
+
+
+def load_lines(triples: pyoxigraph.Store, lines: bytes) -> None:
+    """Adds N-Triples that gougu wrote itself."""
+    if len(lines) < BULK_BYTES:
+        triples.load(lines, RdfFormat.N_TRIPLES, lenient=True)
+    else:
+        triples.bulk_load(lines, RdfFormat.N_TRIPLES, lenient=True)
+
+
+class Corpus:
+    """One run of changes. A document that is added must have been removed first, and `finish` must end the run."""
+
+    def __init__(self, draft: Draft, workers: Workers) -> None:
+        self.draft = draft
+        self.workers = workers
+        self.has_changed = False
+        self._ids: list[str] = []
+        self._batches: list[Batch] = []
+        self._lines = bytearray()
+        self._loader = ThreadPoolExecutor(1)
+        self._loading: Future[None] | None = None
+        self._had = draft.manifest.documents
+        self._turnover = 0
+        self._segments: dict[str, Segment] = {}
+        self._formulas: set[int] = set()
+        self._sources: set[str] = set()
+        # What may have lost its last use.
+        self._doubtful: set[tuple[NamedNode, NamedNode]] = set()
+
+    @cached_property
+    def _lexicon(self) -> bytes:
+        return (self.draft.folder / "lexicon.json").read_bytes()
+
+    def analyse(self, jobs: Iterable[Job]) -> Iterator[Batch]:
+        return analyse_all(jobs, lambda: self._lexicon, self.workers)
+
+    def add(self, batch: Batch, ids: Sequence[str]) -> None:
+        if not ids:
+            return
+        self.has_changed = True
+        self._turnover += len(ids)
+        for document, document_id in zip(batch.documents, ids, strict=True):
+            self._lines += named(document.lines, document_id)
+            if (source := document.origin.source) not in self._sources:
+                self._sources.add(source)
+                name = literal(document.origin.name)
+                self._lines += f"<{source}> {RDF.type} {GG.Source} .\n<{source}> {GG.name} {name} .\n".encode()
+            for figure in document.figures:
+                self.draft.keep_figure(figure.name, figure.data)
+        for number, lines in zip(batch.formulas, batch.formula_lines, strict=True):
+            if number not in self._formulas and not self._is_stored(number):
+                self._lines += lines
+            self._formulas.add(number)
+        if len(self._lines) >= LOAD_BYTES:
+            self._load()
+        self._index(batch, ids)
+
+    def remove(self, ids: Collection[str], *, for_good: bool = True) -> None:
+        """Unless it is for good, users' corrections stay, for the version that replaces the document."""
+        if not ids:
+            return
+        self.has_changed = True
+        self._turnover += len(ids)
+        triples = self.draft.triples
+        for document_id in ids:
+            document = NamedNode(document_iri(document_id))
+            nodes = (document, *map(NamedNode, values(triples, document, GG.has_paragraph)))
+            for quad in [quad for node in nodes for quad in facts_about(triples, node)]:
+                predicate = quad.predicate
+                if predicate in _SHARING and isinstance(quad.object, NamedNode):
+                    self._doubtful.add((predicate, quad.object))
+                if for_good or predicate not in CORRECTIONS:
+                    triples.remove(quad)
+        for entry in self.draft.manifest.segments:
+            entry.removed = sorted({*entry.removed, *self._open(entry).find(list(ids)).tolist()})
+
+    def move(self, document_id: str, digest: str, line: int) -> None:
+        """Notes that an unchanged record stands elsewhere in its bank, which the index does not care about."""
+        self.has_changed = True
+        triples, document = self.draft.triples, NamedNode(document_iri(document_id))
+        paragraphs = map(NamedNode, values(triples, document, GG.has_paragraph) if line else [])
+        changes = [Quad(document, GG.digest, Literal(digest)), *(Quad(p, GG.line, Literal(line)) for p in paragraphs)]
+        for quad in changes:
+            remove_quads(triples, list(triples.quads_for_pattern(quad.subject, quad.predicate, None, quad.graph_name)))
+            triples.add(quad)
+
+    def copy(self, origin: pyoxigraph.Store, ids: Iterable[str]) -> None:
+        """Derives stored documents again from their text."""
+        for batch in self._analyse_stored(origin, ids):
+            self.add(batch, [document.id for document in batch.documents])
+
+    def finish(self) -> None:
+        self._load()
+        self._write_segment()
+        self._wait()
+        self._loader.shutdown()
+        if not self.has_changed:
+            return
+        triples = self.draft.triples
+        for link, node in self._doubtful:
+            if not any(triples.quads_for_pattern(None, link, node, DefaultGraph())):
+                remove_quads(triples, list(facts_about(triples, node)))
+        if self._turnover > max(COMPACTED_SHARE * self._had, 100):
+            triples.flush()
+            triples.optimize()
+        while chosen := self._to_merge():
+            self._merge(chosen)
+
+    def _analyse_stored(self, triples: pyoxigraph.Store, ids: Iterable[str]) -> Iterator[Batch]:
+        return self.analyse(read_document(triples, document_id)[::-1] for document_id in ids)
+
+    def _is_stored(self, formula: int) -> bool:
+        return self._had > 0 and Quad(NamedNode(formula_iri(formula)), RDF.type, GG.Formula) in self.draft.triples
+
+    def _load(self) -> None:
+        """Oxigraph loads in a thread, while analysis goes on."""
+        self._wait()
+        if self._lines:
+            self._loading = self._loader.submit(load_lines, self.draft.triples, bytes(self._lines))
+            self._lines.clear()
+
+    def _wait(self) -> None:
+        if self._loading:
+            self._loading.result()
+
+    def _index(self, batch: Batch, ids: Sequence[str]) -> None:
+        batch.documents, batch.formula_lines = [], []
+        self._ids += ids
+        self._batches.append(batch)
+        if sum(batch.rows + len(batch.formula_rows) // 2 for batch in self._batches) >= SEGMENT_SIZE:
+            self._write_segment()
+
+    def _write_segment(self) -> None:
+        if self._ids:
+            from kg.index.forms import read_forms  # numba is slow to load, and a run that adds nothing needs none
+
+            entry = SegmentEntry(secrets.token_hex(6), len(self._ids))
+            forms = read_forms(self.draft.folder / "forms")
+            write_segment(self.draft.folder / "index" / entry.name, self._ids, self._batches, forms)
+            self.draft.manifest.segments.append(entry)
+        self._ids, self._batches = [], []
+
+    def _open(self, entry: SegmentEntry) -> Segment:
+        """With all its documents, removed or not."""
+        if entry.name not in self._segments:
+            self._segments[entry.name] = Segment(self.draft.folder / "index" / entry.name, [])
+        return self._segments[entry.name]
+
+    def _to_merge(self) -> list[SegmentEntry]:
+        """Crowds of segments of one size, and segments that are mostly removed documents."""
+        segments = self.draft.manifest.segments
+        tiers, tiny = defaultdict(list), []
+        for entry in segments:
+            segment = self._open(entry)
+            size = len(segment.passage_of) + len(segment.formula_paragraphs)
+            if size < TINY_SEGMENT:
+                tiny.append(entry)
+            elif size * MERGE_WIDTH < SEGMENT_SIZE:
+                tiers[int(math.log(SEGMENT_SIZE / size, MERGE_WIDTH))].append(entry)
+        crowded = [entry for tier in tiers.values() if len(tier) >= MERGE_WIDTH for entry in tier]
+        crowded += tiny if len(tiny) > 1 else []
+        return [entry for entry in segments if entry in crowded or 2 * len(entry.removed) > entry.documents]
+
+    def _merge(self, chosen: list[SegmentEntry]) -> None:
+        """Analyses their text again, so that a segment is only ever made in one way."""
+        ids = [
+            self._open(entry).id(number)
+            for entry in chosen
+            for number in sorted(set(range(entry.documents)).difference(entry.removed))
+        ]
+        self.draft.manifest.segments = [entry for entry in self.draft.manifest.segments if entry not in chosen]
+        for batch in self._analyse_stored(self.draft.triples, ids):
+            self._index(batch, [document.id for document in batch.documents])
+        self._write_segment()
+
+
+def remove_quads(triples: pyoxigraph.Store, quads: Iterable[Quad]) -> None:
+    for quad in quads:
+        triples.remove(quad)

@@ -1,0 +1,238 @@
+"""The one writer. It changes a copy of the current generation and publishes it with one atomic rename.
+
+The copy is made of hard links, so it costs milliseconds whatever the size. A crash or a full disk before the rename
+leaves only an unpublished folder, which the next writer clears.
+"""
+
+import fcntl
+import json
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import pyoxigraph
+
+from kg.store.generations import FORMAT, DamagedPointerError, Generation, Manifest, Store, StoreError, file_stamp
+from kg.triples import pairs
+from kg.vocabulary import GG
+
+WAIT_SECONDS = 60.0
+# Each small write leaves a few tiny table files, and RocksDB never merges those whose keys do not overlap.
+MAX_TINY_TABLES = 600
+_TINY_BYTES = 2**16
+
+
+class BusyError(StoreError):
+    """Another writer holds the store."""
+
+
+class WriteError(StoreError):
+    """The disk is full, or will not be written to."""
+
+
+class Draft:
+    """The next generation. With no `base`, it starts empty."""
+
+    def __init__(self, store: Store, folder: Path, base: Generation | None) -> None:
+        self.store = store
+        self.folder = folder
+        self.base = base
+        # Cleared by a change that turns out to change nothing, so that readers and replicas are left in peace.
+        self.is_wanted = True
+        (folder / "index").mkdir(parents=True)
+        (folder / "lock").touch()
+        self.manifest = Manifest.read(base.folder) if base else Manifest(fingerprint="")
+        # The indexed files by path. It only saves reading unchanged files again, and lets `--prune` find lost ones.
+        self.sources: dict[str, Any] = read_sources(base.folder) if base else {}
+        if base:
+            base.triples.backup(str(folder / "work"))
+            for name in self.manifest.files:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                os.link(base.folder / name, folder / name)
+        self.triples = pyoxigraph.Store(str(folder / "work"))
+
+    def vacate(self, name: str) -> Path:
+        """Where to write a derived file or folder anew. Linked files are shared with published generations."""
+        path = self.folder / name
+        for old in [old for old in self.manifest.files if (self.folder / old).is_relative_to(path)]:
+            (self.folder / old).unlink()
+            del self.manifest.files[old]
+        return path
+
+    def keep_figure(self, name: str, content: bytes) -> None:
+        if not self.store.figure(name):
+            self.store.figures.mkdir(exist_ok=True)
+            replace_file(self.store.figures / name, content)
+
+    def publish(self) -> None:
+        # A checkpoint is whole and still, even while Oxigraph's background threads go on in the working copy.
+        self.triples.flush()
+        if _is_fragmented(self.folder / "work"):
+            self.triples = _copied(self.triples, self.folder / "work" / "anew")
+        self.triples.backup(str(self.folder / "triples"))
+        del self.triples
+        shutil.rmtree(self.folder / "work", ignore_errors=True)
+        kept = {entry.name for entry in self.manifest.segments}
+        for segment in (self.folder / "index").iterdir():
+            if segment.name not in kept:
+                shutil.rmtree(segment)
+        stamps, self.manifest.files = self.manifest.files, {}
+        for path in [self.folder / "lexicon.json", *self.folder.glob("forms/**/*"), *self.folder.glob("index/**/*")]:
+            name = path.relative_to(self.folder).as_posix()
+            if name not in stamps:
+                sync(path)
+            if path.is_file():
+                self.manifest.files[name] = stamps.get(name) or file_stamp(path)
+        replace_file(self.folder / "sources.json", json.dumps(self.sources).encode())
+        replace_file(self.folder / "manifest.json", self.manifest.dumps().encode())
+        point_to(self.store, self.folder.name)
+
+
+def _is_fragmented(folder: Path) -> bool:
+    """A larger store takes longer to copy, so it puts up with more."""
+    sizes = []
+    for table in folder.glob("*.sst"):
+        with suppress(FileNotFoundError):
+            sizes.append(table.stat().st_size)
+    return sum(size < _TINY_BYTES for size in sizes) > MAX_TINY_TABLES * (1 + sum(sizes) / 2**28)
+
+
+def _copied(triples: pyoxigraph.Store, folder: Path) -> pyoxigraph.Store:
+    copy = pyoxigraph.Store(str(folder))
+    copy.bulk_extend(triples)
+    for graph in triples.named_graphs():
+        copy.add_graph(graph)
+    copy.flush()
+    return copy
+
+
+def read_sources(folder: Path) -> dict[str, Any]:
+    with suppress(FileNotFoundError, ValueError):
+        return dict(json.loads((folder / "sources.json").read_bytes()))
+    return {}
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def replace_file(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """Writes a file so that a crash leaves the old one or the new one."""
+    partial = path.with_name(path.name + ".part")
+    with partial.open("wb") as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
+    sync(partial)
+    partial.replace(path)
+    sync(path.parent)
+
+
+def point_to(store: Store, generation: str) -> None:
+    sync(store.generations)
+    replace_file(store.pointer, json.dumps({"format": FORMAT, "generation": generation}).encode())
+
+
+class Writer:
+    """The right to change a store, held by one process at a time."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    @contextmanager
+    def draft(self, base: Generation | None) -> Iterator[Draft]:
+        """A draft that is published if the block ends without an error."""
+        number = int(self.store.current_name()[:8]) + 1 if self.store.exists() else 1
+        draft = Draft(self.store, self.store.generations / f"{number:08}-{secrets.token_hex(4)}", base)
+        yield draft
+        if draft.is_wanted:
+            draft.publish()
+        else:
+            del draft.triples
+        draft.base = None
+
+    def clear(self) -> None:
+        """Removes unfinished drafts, old generations that no reader holds, and figures that only those had."""
+        current = self.store.current_name() if self.store.exists() else ""
+        folders = self.store.all_generations()
+        for folder in folders:
+            if folder.name != current:
+                with suppress(OSError), (folder / "lock").open("ab") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    (folder / "lock").unlink()
+                    shutil.rmtree(folder)
+        if len(folders) > len(self.store.all_generations()) == 1 and self.store.figures.exists():
+            with suppress(StoreError):
+                self._clear_figures()
+
+    def _clear_figures(self) -> None:
+        generation = self.store.current()
+        used = {name for _, names in pairs(generation.triples, GG.figures) for name in names.split()}
+        for path in self.store.all_figures():
+            if path.name not in used:
+                path.unlink()
+
+
+@contextmanager
+def writer(store: Store, *, create: bool = False, wait: float = WAIT_SECONDS) -> Iterator[Writer]:
+    """Takes the store's lock. To change documents or the ontology, use `kg.store.editing.opening.editing`."""
+    if store.exists() or not create:
+        with suppress(DamagedPointerError):
+            store.current_name()
+    try:
+        store.generations.mkdir(parents=True, exist_ok=True)
+        with (store.path / "writer.lock").open("ab") as lock:
+            _acquire(lock.fileno(), wait)
+            _mend_pointer(store)
+            holder = Writer(store)
+            holder.clear()
+            try:
+                yield holder
+            finally:
+                holder.clear()
+    except OSError as error:
+        cause = error.strerror or str(error).rpartition(": ")[2]
+        raise WriteError(f"cannot write to the store: {cause}; what it held before is unchanged") from error
+
+
+def _mend_pointer(store: Store) -> None:
+    """The manifest is written last, so a generation that has one is whole, even if the pointer is lost."""
+    with suppress(DamagedPointerError):
+        if store.exists() and store.current_name():
+            return
+    if whole := [folder for folder in store.all_generations() if (folder / "manifest.json").exists()]:
+        point_to(store, whole[-1].name)
+
+
+def is_being_written(store: Store) -> bool:
+    with suppress(FileNotFoundError, PermissionError), (store.path / "writer.lock").open("rb") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def _acquire(lock: int, wait: float) -> None:
+    deadline = time.monotonic() + wait
+    while True:
+        try:
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                raise BusyError("another gougu is writing to this store; try again when it has finished") from None
+            time.sleep(0.02)
+
+
+def clear_old_generations(store: Store) -> None:
+    """For when readers have moved on since the last write. Raises BusyError rather than wait."""
+    if len(store.all_generations()) > 1:
+        with writer(store, wait=0):
+            pass

@@ -1,0 +1,1 @@
+"""What is claimed of a document when it is indexed."""

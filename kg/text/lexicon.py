@@ -1,0 +1,41 @@
+"""What reading text needs from the ontology, small enough to load at once and to send to workers."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from kg.text.words import Segmenter
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    concepts: list[str]
+    # Every term that is cut out whole, with the entries that hold it: pairs of a place in `concepts` and a count.
+    terms: dict[str, list[int]]
+    # The entries that a term names; one whose preferred name it is comes first.
+    names: dict[str, list[str]]
+    # For each built-in term, in percent: how it leans to each of SUBJECTS, then to each of STAGES.
+    leanings: dict[str, list[int]]
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return Segmenter(self.terms)
+
+    def leaning(self, terms: Iterable[str]) -> list[list[int]]:
+        return [self.leanings[term] for term in terms if term in self.leanings]
+
+    def holders(self, term: str) -> list[tuple[str, int]]:
+        flat = self.terms.get(term, [])
+        return [(self.concepts[at], count) for at, count in zip(flat[::2], flat[1::2], strict=True)]
+
+    def dumps(self) -> bytes:
+        return json.dumps(
+            [self.concepts, self.terms, self.names, self.leanings], ensure_ascii=False, separators=(",", ":")
+        ).encode()
+
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def loads(content: bytes) -> "Lexicon":
+        """Most generations have the lexicon of the one before, and so keep all that was built from it."""
+        return Lexicon(*json.loads(content))

@@ -1,0 +1,164 @@
+"""Cuts prose into terms: the ontology's terms by reverse maximum matching, the rest by jieba, less stop words.
+
+Text is first folded, one character for one, to half-width, lower-case, simplified script. Then white space and
+hyphens go (OCR puts them inside Chinese words), and each Latin word is made singular and wrapped in spaces, so that
+a term can only match whole words.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+from opencc import OpenCC
+
+if TYPE_CHECKING:
+    from kg.text.dictionary import Dictionary
+
+# Common lists also hold 和, 比, 除, 点 and 边, which are mathematics.
+STOP_WORDS = frozenset(
+    """的 了 是 在 为 与 及 或 且 则 即 故 而 但 也 都 就 又 再 还 把 被 从 对 于 以 之 其 该 此 这 那 个
+    中 有 可 得 由 若 当 时 着 过 吗 呢 吧 啊 我 你 他 她 它 们 请 所 将 要 能 会 使 设 知 如 因 我们
+    他们 它们 这个 那个 这些 那些 这样 一个 所以 因为 因此 如果 那么 可以 可得 可知 以及 或者 并且 而且 但是 于是
+    由于 其中 什么 怎么 怎样 如何 为什么 哪些 多少 关于 根据 已知
+    an the of and or to in on at by for from with as is are was were be been it its this that these
+    those we you he she they his her their our if then so such than there which what how why when
+    where who do does can will would has have had not no but into also let""".split()  # noqa: SIM905
+)
+MAX_TERM_UNITS = 16
+
+_HAN = "\u3400-\u9fff"
+_WORD = r"[a-z]{2,}(?:'[a-z]{1,2}\b)?[a-z0-9]*|[a-z][a-z0-9]*|[0-9]+(?:\.[0-9]+)?"
+_WORD_OR_GAP = re.compile(rf"({_WORD})|[\s\-·']+")
+_RUN = re.compile(rf"[{_HAN}]+|[a-z0-9][a-z0-9.]*|[^\W_]+?(?![^\W{_HAN}])")
+_UNIT = re.compile(r"[a-z0-9.]+|\S")
+_SAME = dict.fromkeys("’‘ʼ`´", "'") | dict.fromkeys("‐‑–—―−", "-") | dict.fromkeys("\u200b\u00ad\ufeff", " ")
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        folded = _SAME.get(character) or unicodedata.normalize("NFKC", character).lower()
+        if "\u00c0" <= character < "\u0250":
+            folded = unicodedata.normalize("NFD", folded)[0]
+        elif "\u3400" <= folded <= "\u9fff":
+            folded = _simplifier().convert(folded)
+        self[code] = folded if len(folded) == 1 else character
+        return self[code]
+
+
+_FOLDING = _Folding()
+
+
+@cache
+def _simplifier() -> OpenCC:
+    return OpenCC("t2s")
+
+
+@cache
+def _jieba() -> "Dictionary":
+    from kg.text.dictionary import Dictionary
+
+    return Dictionary()
+
+
+def load_dictionary() -> None:
+    """Pays jieba's start-up now, rather than in the first query that needs it."""
+    _jieba().load()
+
+
+def fold(text: str) -> str:
+    """Folds case, width and script. Offsets stay as they are."""
+    return text.translate(_FOLDING)
+
+
+@lru_cache(maxsize=1 << 16)
+def _singular(word: str) -> str:
+    word = word.removesuffix("'s").replace("'", "")
+    if len(word) < 4 or word in STOP_WORDS or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word.removesuffix("s")
+
+
+def _spaced(text: str) -> str:
+    return _WORD_OR_GAP.sub(lambda found: f" {_singular(found[1])} " if found[1] else "", fold(text))
+
+
+def _term(spaced: str) -> str:
+    return spaced.replace("  ", " ").strip()
+
+
+def as_term(name: str) -> str:
+    """The term that a name is cut out as: `Ohm's Law` and `ohms law` are both `ohm law`."""
+    return _term(_spaced(name))
+
+
+@lru_cache(maxsize=1 << 17)
+def _cut_rest(text: str) -> tuple[str, ...]:
+    words: list[str] = []
+    for run in _RUN.findall(text):
+        words += _jieba().cut(run) if len(run) > 1 and "\u3400" <= run[0] <= "\u9fff" else (run,)
+    return tuple(word for word in words if word not in STOP_WORDS and (len(word) > 1 or word > "z"))
+
+
+def terms_inside(term: str) -> set[str]:
+    """Every shorter term that this one holds, so that 三角形 finds 等腰三角形."""
+    units = [unit.span() for unit in _UNIT.finditer(term)][:MAX_TERM_UNITS]
+    parts = {term[start:end] for first, (start, _) in enumerate(units) for _, end in units[first:]}
+    return parts - STOP_WORDS - {term}
+
+
+def find_term(term: str, folded: str) -> Iterator[tuple[int, int]]:
+    """Where a term stands in folded text."""
+    # Compiling a pattern costs more than all else here, and most terms are absent or stand just as they are spelt.
+    if term[0] not in folded or (term[-1] > "z" and term[-1] not in folded):
+        return
+    if min(term) > "z" and (start := folded.find(term)) >= 0:
+        while start >= 0:
+            yield start, start + len(term)
+            start = folded.find(term, start + len(term))
+    else:
+        yield from (found.span() for found in _spelling(term).finditer(folded))
+
+
+@lru_cache(maxsize=1 << 12)
+def _spelling(term: str) -> re.Pattern[str]:
+    def spelt(unit: str) -> str:
+        if not (unit.isascii() and unit.isalnum()):
+            return re.escape(unit)
+        stem = f"{unit[:-1]}(?:y|ie)" if unit.endswith("y") else unit
+        return rf"(?<![a-z0-9\\]){stem}(?:'?e?s'?)?(?![a-z0-9])"
+
+    return re.compile(r"[\s\-·'$]*".join(map(spelt, _UNIT.findall(term))))
+
+
+class Segmenter:
+    def __init__(self, terms: Iterable[str]) -> None:
+        # A single character is left to jieba: cutting out 功 would break 成功.
+        patterns = [_spaced(term)[::-1] if " " in term or not term.isalpha() or term.isascii() else term[::-1]
+                    for term in terms if len(term) > 1]  # fmt: skip
+        self._reversed_terms = AhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest, store_patterns=False)
+
+    def pieces(self, text: str) -> list[tuple[str, bool]]:
+        """The text in order, as (ontology term, True) and (what lies between, False)."""
+        spaced = _spaced(text)
+        size, done = len(spaced), 0
+        result = []
+        for _, start, end in reversed(self._reversed_terms.find_matches_as_indexes(spaced[::-1])):
+            result += [(spaced[done : size - end], False), (_term(spaced[size - end : size - start]), True)]
+            done = size - start
+        result.append((spaced[done:], False))
+        return result
+
+    def cut(self, text: str) -> list[str]:
+        terms: list[str] = []
+        for piece, known in self.pieces(text):
+            if known:
+                terms.append(piece)
+            elif piece:
+                terms += _cut_rest(piece)
+        return terms

@@ -1,0 +1,1 @@
+"""Question banks: formats that hold records, and what their columns mean."""

@@ -1,0 +1,61 @@
+"""Jupyter notebooks: Markdown cells, and the formulas and pictures that code cells put out."""
+
+from typing import Any
+from urllib.parse import quote
+
+from loaders import figures
+from loaders.documents.markdown import add_markdown
+from loaders.json_text import parse
+from loaders.limits import Unreadable
+from loaders.neighbours import Neighbours
+from loaders.piece import Piece
+from loaders.text.manuscript import Draft
+
+
+def gather(text: str, neighbours: Neighbours, encoding: str) -> tuple[dict[str, str], dict[str, bytes]]:
+    prose = "\n".join(_text(cell.get("source")) for cell in _cells(text) if cell.get("cell_type") == "markdown")
+    return {}, neighbours.images(figures.references(prose))
+
+
+def read(piece: Piece, draft: Draft) -> None:
+    for cell in _cells(str(piece.content)):
+        source = _text(cell.get("source"))
+        if cell.get("cell_type") == "heading":
+            add_markdown(f"# {source}", draft)
+        elif cell.get("cell_type") != "code":
+            for name, bundle in _object(cell.get("attachments")).items():
+                for spelling in (name, quote(name, errors="replace")):
+                    draft.images[f"attachment:{spelling}"] = _picture(_object(bundle))
+            add_markdown(source, draft)
+        elif source.startswith(("%%latex", "%%markdown")) and not cell.get("outputs"):
+            add_markdown(source.partition("\n")[2], draft)
+        for output in _objects(cell.get("outputs")):
+            bundle = _object(output.get("data"))
+            add_markdown(_text(bundle.get("text/latex") or bundle.get("text/markdown") or output.get("latex")), draft)
+            draft.add(draft.picture("", _picture(bundle)))
+
+
+def _cells(text: str) -> list[dict[str, Any]]:
+    notebook = _object(parse(text))
+    if "cells" not in notebook and "worksheets" not in notebook:
+        raise Unreadable("it has no cells, so it is not a notebook; save it again from Jupyter")
+    return [
+        cell for sheet in (notebook, *_objects(notebook.get("worksheets"))) for cell in _objects(sheet.get("cells"))
+    ]
+
+
+def _picture(bundle: dict[str, Any]) -> bytes:
+    return figures.embedded(_text(bundle.get("image/png") or bundle.get("image/jpeg") or bundle.get("image/gif")))
+
+
+def _text(value: Any) -> str:
+    lines = value if isinstance(value, list) else [value]
+    return "".join(line for line in lines if isinstance(line, str))
+
+
+def _object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -1,0 +1,68 @@
+"""The zip package in which Word and Excel keep a document's parts."""
+
+import io
+import lzma
+import posixpath
+import zipfile
+import zlib
+
+from loaders import limits
+from loaders.documents.elements import Element, parse_xml
+from loaders.limits import Unreadable
+
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+# zipfile has no one error for a damaged archive.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+
+
+class Package:
+    def __init__(self, data: bytes, suffix: str) -> None:
+        self._advice = f"open it in Office or WPS and save it as {suffix}"
+        if data.startswith(OLE_SIGNATURE):
+            raise Unreadable(f"it has a password, or is in the old binary format; {self._advice}, without a password")
+        try:
+            self._archive = zipfile.ZipFile(io.BytesIO(data))
+        except _DAMAGE as error:
+            raise self.damaged() from error
+        limits.check_size(sum(member.file_size for member in self._archive.infolist()))
+        self._members = {member.filename.replace("\\", "/").lower(): member for member in self._archive.infolist()}
+
+    def damaged(self) -> Unreadable:
+        return Unreadable(f"it is damaged, or not what its extension says; {self._advice}")
+
+    def read(self, part: str) -> bytes:
+        """Empty if there is no such part."""
+        member = self._members.get(part.lower())
+        if member is None:
+            return b""
+        try:
+            with self._archive.open(member) as stream:
+                return limits.read_limited(stream)
+        except _DAMAGE as error:
+            raise self.damaged() from error
+
+    def xml(self, part: str) -> Element | None:
+        data = self.read(part)
+        return parse_xml(data) if data else None
+
+    def links(self, part: str, kind: str = "") -> dict[str, str]:
+        """The parts that a part refers to, by id. Links to anything outside the package are left out."""
+        folder, name = posixpath.split(part)
+        links = self.xml(posixpath.join(folder, "_rels", name + ".rels"))
+        return {
+            link.get("Id", ""): posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
+            for link in (() if links is None else links.iterfind("{*}Relationship"))
+            if link.get("TargetMode") != "External" and link.get("Type", "").endswith(kind)
+        }
+
+
+def attribute(element: Element | None, name: str, default: str = "") -> str:
+    """Whatever its namespace, which differs between transitional and strict files."""
+    items = () if element is None else element.items()
+    return next((str(value) for key, value in items if key.rpartition("}")[2] == name), default)
+
+
+def setting(element: Element, path: str, default: str = "") -> str:
+    """The `val` of the element at a path such as `pPr/pStyle`; "on" if it is there without one."""
+    found = element.find("{*}" + path.replace("/", "/{*}"))
+    return default if found is None else attribute(found, "val", "on")

@@ -1,0 +1,1 @@
+"""Formats that place glyphs on pages."""

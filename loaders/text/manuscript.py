@@ -1,0 +1,171 @@
+"""A document while it is read.
+
+Every format writes blocks of plain text in which each formula, piece of code and picture is a *token*: two
+private-use characters. Later passes (marks, tables, roles, splitting) can then treat the text as text and never damage
+a formula. `document` puts the formulas back, and looks for more in the prose between them.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from loaders import figures
+from loaders.model import Document, Figure, Paragraph, Problem, Role, Span
+from loaders.text.macros import DEFINITION, Macros
+from loaders.text.prose import find_formulas
+from loaders.text.tokens import SWALLOWED_LINE, TOKEN, token
+
+_TOKENS = re.compile(f"({TOKEN})")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufdd0-\ufdef\ufffe\uffff\ud800-\udfff]")
+_SPACES = re.compile(" {2,}")
+_ODD_SPACES = re.compile("[\t\xa0\x0b\x0c\r]")
+_LINE_ENDS = re.compile(r"\n\s+")
+_SENTENCE_ENDS = tuple("。．.？?！!）)")
+
+
+Maths = tuple[str, str]
+"""A formula and its delimiter, which is empty for one found in prose. A plain tuple, since there are millions."""
+
+
+@dataclass(slots=True)
+class Block:
+    """A paragraph or, with a `level`, a heading. Its text holds tokens."""
+
+    text: str
+    line: int = 0
+    page: int = 0
+    role: Role = ""
+    level: int = 0
+
+
+class Draft:
+    def __init__(self, file: str, images: Mapping[str, bytes]) -> None:
+        self.file = file
+        self.title = ""
+        self.blocks: list[Block] = []
+        self.metadata: list[tuple[str, str]] = []
+        self.problems: list[Problem] = []
+        self.missing_figures: list[str] = []
+        self.images = dict(images)
+        self.macros = Macros(self._give_up_macro)
+        self._has_figures = False
+        self._atoms: dict[str, Maths | Figure | str] = {}
+
+    def maths(self, latex: str, display: bool = False) -> str:
+        if self.macros.defined or not latex.isprintable() or DEFINITION.search(latex):
+            latex = _INVISIBLE.sub("", self.macros.expand(self.source(latex).replace("\r", "\n")))
+        latex = latex.strip()
+        if not latex:
+            return " "
+        return self._token((latex, "$$" if display else "$"))
+
+    def literal(self, text: str) -> str:
+        """Text, such as code, in which nothing is a mark or a formula."""
+        return self._token(_INVISIBLE.sub("", self.source(text)))
+
+    def picture(self, reference: str, data: bytes | None = None) -> str:
+        reference = reference.strip()
+        if data is None:
+            data = figures.embedded(reference) if reference.startswith("data:") else self.images.get(reference)
+        if figure := data and figures.figure_of(data):
+            self._has_figures = True
+            return self._token(figure)
+        if reference and not figures.is_remote(reference):
+            self.missing_figures.append(reference)
+        return ""
+
+    def add(self, text: str, line: int = 0, page: int = 0, role: Role = "", level: int = 0) -> None:
+        if text := text.strip():
+            self.blocks.append(Block(text, line, page, role, level))
+
+    def report(self, kind: Literal["formula", "figure", "note"], place: str, cause: str) -> None:
+        self.problems.append(Problem(kind, self.file, place, cause))
+
+    def source(self, text: str) -> str:
+        """The text with its formulas bare and its pictures gone."""
+        return _TOKENS.sub(self._bare, text)
+
+    def plain(self, text: str) -> str:
+        """The text on one line, as a title or heading shows it."""
+        return " ".join(self._restore(_tidy(text))[0].split())
+
+    def document(self, identifier: str, title: str, blocks: Iterable[Block], heading: str = "") -> Document:
+        paragraphs = []
+        for block in self._joined(blocks):
+            if block.level:
+                heading = self.plain(block.text)
+            paragraph = self._paragraph(block, heading)
+            if paragraph.text or paragraph.figures:
+                paragraphs.append(paragraph)
+        metadata = tuple((_INVISIBLE.sub("", key), _INVISIBLE.sub("", value)) for key, value in self.metadata)
+        return Document(_INVISIBLE.sub("", identifier), title, tuple(paragraphs), metadata)
+
+    def _token(self, atom: Maths | Figure | str) -> str:
+        key = token(len(self._atoms))
+        self._atoms[key] = atom
+        return key
+
+    def _give_up_macro(self, name: str) -> None:
+        self.report(
+            "formula", "", f"the macro {name} expands without end, so it is left as written; check its definition"
+        )
+
+    def _bare(self, key: re.Match[str]) -> str:
+        atom = self._atoms.get(key[0], "")
+        return atom[0] if isinstance(atom, tuple) else atom if isinstance(atom, str) else ""
+
+    def _joined(self, blocks: Iterable[Block]) -> list[Block]:
+        """A displayed formula belongs to the sentence that leads to it, and a picture to the text before it."""
+        joined: list[Block] = []
+        for block in blocks:
+            last = joined[-1] if joined else None
+            if last and not last.level and last.role == block.role and self._continues(last, block):
+                joined[-1] = Block(f"{last.text}\n{block.text}", last.line, last.page, last.role)
+            else:
+                joined.append(block)
+        return joined
+
+    def _continues(self, last: Block, block: Block) -> bool:
+        atom = self._atoms.get(block.text[:2])
+        if atom is None or block.level or len(last.text) > 5_000 or block.text[2:].strip(SWALLOWED_LINE + " ,.，。"):
+            return False
+        if isinstance(atom, tuple):
+            return atom[1] == "$$" and not last.text.endswith(_SENTENCE_ENDS)
+        return isinstance(atom, Figure)
+
+    def _paragraph(self, block: Block, heading: str) -> Paragraph:
+        text = _tidy(block.text)
+        pictures: list[Figure] = []
+        if self._has_figures:
+            pictures += (atom for atom in map(self._atoms.get, _TOKENS.findall(text)) if isinstance(atom, Figure))
+            text = _TOKENS.sub(lambda key: "" if isinstance(self._atoms.get(key[0]), Figure) else key[0], text)
+        text, spans = self._restore(find_formulas(text.strip(), self._prose))
+        return Paragraph(text, spans, heading, block.line, block.page, block.role, tuple(pictures))
+
+    def _restore(self, text: str) -> tuple[str, tuple[Span, ...]]:
+        parts = _TOKENS.split(text)
+        spans = []
+        position = 0
+        for index in range(1, len(parts), 2):
+            position += len(parts[index - 1])
+            atom = self._atoms.get(parts[index], "")
+            if isinstance(atom, tuple):
+                latex, delimiter = atom
+                start = position + len(delimiter)
+                spans.append(Span(start, start + len(latex), "markup" if delimiter else "prose"))
+                parts[index] = f"{delimiter}{latex}{delimiter}"
+            else:
+                parts[index] = atom if isinstance(atom, str) else ""
+            position += len(parts[index])
+        return "".join(parts), tuple(spans)
+
+    def _prose(self, formula: str) -> str:
+        return self._token((formula, ""))
+
+
+def _tidy(text: str) -> str:
+    text = _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text))
+    if "  " in text:
+        text = _SPACES.sub(" ", text)
+    return _LINE_ENDS.sub("\n", text.replace(" \n", "\n")) if "\n" in text else text

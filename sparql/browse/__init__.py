@@ -1,0 +1,1 @@
+"""Looking through the ontology without a query."""

@@ -1,0 +1,74 @@
+"""Completes a concept's name from its beginning, a part of it, its pinyin or its initials."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from kg.store.generations import Generation
+from kg.text.words import as_term, fold
+from sparql.browse.tree import once_a_generation, popularity
+
+MAX_COMPLETIONS = 8
+MAX_TYPED = 60
+
+
+class Name(NamedTuple):
+    concept: str
+    term: str
+    # Without spaces, as everything is compared.
+    written: str
+    pinyin: str
+    initials: str
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s'’-]", "", text)
+
+
+@lru_cache(maxsize=1 << 16)
+def _sounds(term: str) -> tuple[str, str]:
+    if term.isascii():
+        return "", ""
+    from pypinyin import lazy_pinyin
+
+    syllables = lazy_pinyin(term, errors=list)  # type: ignore[arg-type]
+    return _squeezed("".join(syllables)), "".join(syllable[0] for syllable in syllables)
+
+
+@once_a_generation
+def _names(generation: Generation) -> list[Name]:
+    names = generation.lexicon.names
+    return [Name(concept, term, _squeezed(term), *_sounds(term)) for term in names for concept in names[term]]
+
+
+def _closeness(name: Name, typed: str) -> int:
+    """0 is the best, and -1 is no match."""
+    spellings = (name.written, name.pinyin, name.initials) if len(typed) > 1 else (name.written,)
+    if typed in spellings:
+        return 0
+    if any(spelling.startswith(typed) for spelling in spellings):
+        return 1
+    words = name.term.split()
+    tails = ["".join(words[at:]) for at in range(len(words))]
+    is_inside = any(tail.startswith(typed) for tail in tails) if typed.isascii() else typed in name.written
+    return 2 if is_inside else -1
+
+
+def complete(generation: Generation, text: str) -> list[Name]:
+    """One name a concept. Among equally close ones, those that the store's documents use come first."""
+    if len(text) > MAX_TYPED or re.search(r"[=+^\\$/*<>]", text):
+        return []
+    # A term has lost its plural and its 's, and a half-typed word may look like either.
+    typed = {_squeezed(spelling) for spelling in (fold(text), as_term(text))} - {""}
+    named = popularity(generation)
+    found = [
+        (closeness, -named[name.concept], len(name.term), name)
+        for spelling in typed
+        for name in _names(generation)
+        if (spelling in name.written or spelling in name.pinyin or spelling in name.initials)
+        and (closeness := _closeness(name, spelling)) >= 0
+    ]
+    best: dict[str, Name] = {}
+    for *_, name in sorted(found):
+        best.setdefault(name.concept, name)
+    return list(best.values())[:MAX_COMPLETIONS]

@@ -1,0 +1,1 @@
+"""Composes queries from the files in `queries/`, and runs them with the extension functions."""

@@ -1,0 +1,1 @@
+"""What does the text that a user typed ask for?"""

@@ -1,0 +1,41 @@
+"""Search backwards: the concepts that a formula may mean."""
+
+from typing import cast
+
+from pyoxigraph import QuerySolutions
+
+from formulas.matching.sfe import Level
+from formulas.patterns import pattern_of
+from kg.store.generations import Generation
+from sparql.engine.templates import compose
+from sparql.question.splitting import Formula
+
+MAX_MEANINGS = 5
+# A meaning is offered only if it fits nearly as well as the best one.
+CLOSE_ENOUGH = 0.6
+# With no letter in common, a smaller formula than this (x=yz has 5 nodes) means nothing in particular.
+TELLING_SIZE = 8
+# From this size on, half of the letters are enough: A=πr² for S=πr².
+FAIR_SIZE = 7
+
+
+def meanings(generation: Generation, formula: Formula) -> list[tuple[str, float]]:
+    """Concepts, best first, each with how well one of its forms fits, from 0 to 1."""
+    hits = generation.forms.matches(pattern_of(formula.latex))
+    size = sum(1 for _ in formula.tree.walk())
+    fits = {}
+    for number, level, contained, letters in zip(*(column.tolist() for column in hits), strict=True):
+        fit = 1.0 if level == Level.EXACT else 0.5 + 0.4 * letters
+        if (size >= TELLING_SIZE or fit >= (0.7 if size >= FAIR_SIZE else 0.9)) and (
+            not contained or (size >= TELLING_SIZE and fit >= 0.9)
+        ):
+            fits[generation.forms.latex[number]] = fit * (0.7 if contained else 1.0)
+    if not fits:
+        return []
+    best: dict[str, float] = {}
+    for row in cast(QuerySolutions, generation.triples.query(compose("meanings", forms=list(fits)))):
+        capacity = 1.0 if row["is_main"].value == "true" else 0.75 if row["is_applied"].value == "true" else 0.9
+        concept = row["concept"].value
+        best[concept] = max(best.get(concept, 0.0), round(fits[row["latex"].value] * capacity, 2))
+    ranked = sorted(best.items(), key=lambda meaning: (-meaning[1], meaning[0]))[:MAX_MEANINGS]
+    return [(concept, fit) for concept, fit in ranked if fit >= CLOSE_ENOUGH * ranked[0][1]]

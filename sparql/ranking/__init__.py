@@ -1,0 +1,1 @@
+"""From the plan that SPARQL gathered to documents in order, with the evidence for each."""

@@ -1,0 +1,1 @@
+"""From the rows of a search to hits that a person can read."""

@@ -1,0 +1,122 @@
+"""What the pages answer to requests that a browser would not usually make."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.support.servers import wait_until
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "said"),
+    [
+        ("/?q=a&mode=other", 400, "no mode"),
+        ("/?q=a&page=x", 400, "whole number"),
+        ("/?q=勾股定理&page=999", 200, "first page"),
+        ("/?q=勾股定理&subject=<b>", 400, "&lt;b&gt;"),
+        ("/?q=%00", 400, "empty"),
+        ("/?q=%ff", 400, "UTF-8"),
+        ("/?like=gone", 400, "no document"),
+        ("/?q=余玄定理", 200, "Searched for law of cosines"),
+        ("/document?id=gone", 404, "no document"),
+        ("/concept?id=gone", 400, "no concept"),
+        ("/ontology?section=gone", 400, "no chapter"),
+        ("/worksheet?pick=x", 400, "picks no problem"),
+        ("/worksheet?pick=999%2B999:zh-newton-01", 200, "木箱"),
+        ("/worksheet?format=docx", 400, "empty"),
+        ("/worksheet?pick=0:zh-newton-01&format=exe", 400, "no format"),
+        ("/worksheet?" + "&".join(f"pick=0:{n}" for n in range(201)), 400, "at most 200"),
+        ("/figures/gougu.json", 404, ""),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_odd_addresses(server, address, status, said):
+    response = server.client.get(address)
+    assert (response.status_code, said in response.text) == (status, True), response.text
+
+
+@pytest.mark.parametrize("address", ["/", "/?q=F=ma", "/document?id=zh-newton-01", "/concept?id=ellipse", "/add"])
+def test_pages_that_show_documents_allow_nothing_inline(server, address):
+    policy = server.client.get(address).headers["content-security-policy"]
+    assert "default-src 'self'" in policy and "unsafe" not in policy
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("余弦定", "余弦定理"),
+        ("餘弦定", "余弦定理"),
+        ("yu xian ding", "余弦定理"),
+        ("NDDE", "牛顿第二定律"),
+        ("毕达哥", "勾股定理"),
+        ("Ohm's l", "欧姆定律"),
+        ("斜面 ggdl", "勾股定理"),
+    ],
+)
+def test_completion(server, typed, name):
+    options = server.client.get("/suggest", params={"q": typed}, headers={"accept-language": "zh"}).json()["options"]
+    assert name in [option.attributes["data-name"] for option in LexborHTMLParser(options).css("li")[:3]]
+
+
+def test_a_sections_count_is_that_of_its_documents(server):
+    def counted():
+        return server.client.get("/ontology/counts?section=forces").json()
+
+    wait_until(lambda: not counted()["is_counting"])
+    counts = counted()["counts"]
+    concepts = [count for iri, count in counts.items() if ":concept:" in iri]
+    assert 0 < max(concepts) <= counts["urn:gougu:section:forces"] <= sum(concepts)
+
+
+def upload(server, files, **form):
+    address = server.client.post("/add", files=[("files", file) for file in files], data=form).headers["location"]
+    wait_until(lambda: 'id="progress"' not in server.client.get(address).text)
+    return LexborHTMLParser(server.client.get(address).text).css_first("main").text()
+
+
+def test_uploads_stay_in_the_store_and_replace_their_earlier_versions(serve, own_store):
+    picture = (ROOT / "gougu" / "sample" / "lessons" / "three-squares.png").read_bytes()
+    with serve(own_store, "--workers", 1, token="secret") as server:
+        assert "1 document added" in upload(server, [("../../notes.md", "旧的 ![](a.png)"), ("a.png", picture)])
+        assert "/figures/" in server.client.get("/document?id=notes.md").text
+        assert "1 document added" in upload(server, [("notes.md", "新的")])
+        page = server.client.get("/document?id=notes.md").text
+        assert "新的" in page and "旧的" not in page
+        assert "1 document added" in upload(server, [("unit/week/b.md", "文"), ("unit/style.css", "")])
+        assert "together with the documents" in upload(server, [("a.png", picture)])
+        kept = {str(path.relative_to(own_store)) for path in own_store.parent.rglob("*.md")}
+        assert kept == {"uploads/notes.md", "uploads/unit/week/b.md"}
+        for sent in ({}, {"files": ("x" * 300 + ".md", "")}):
+            assert server.client.post("/add", files=sent).status_code == 400
+        assert server.client.post("/document?id=notes.md", data={"confirm": "没有的"}).status_code == 400
+        for address in ("/add", "/document?id=notes.md"):
+            assert httpx.post(server.url + address, trust_env=False).status_code == 401
+            assert server.client.post(address, headers={"sec-fetch-site": "cross-site"}).status_code == 403
+
+
+def test_without_npm_the_build_says_so_and_the_pages_fall_back(tmp_path):
+    shutil.copytree(ROOT / "gougu", tmp_path / "gougu", ignore=shutil.ignore_patterns("vendor", "sample"))
+    for name in ("hatch_build.py", "package.json", "package-lock.json"):
+        shutil.copy(ROOT / name, tmp_path)
+    script = (
+        "from hatch_build import Prepare; Prepare('.', {}, None, None, '', 'wheel').vendor()\n"
+        "from gougu.web.rendering import render; from gougu.web.visits import Visit\n"
+        "visit = Visit('/', {}, 'en', False)\n"
+        "print(render(visit, 'home', examples=[], documents=0))\n"
+        "print(render(visit, 'query', query='ASK {}', is_search=False, recipes=[], prefixes={}))"
+    )
+    environment = os.environ | {"PATH": str(tmp_path), "PYTHONUTF8": "1"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, check=True
+    )
+    assert b"npm is not installed" in done.stderr
+    assert b"built without npm" in done.stdout and b"ASK {}</textarea>" in done.stdout
+    assert not any(name in done.stdout for name in (b"/vendor/", b"font.css", b"open-editor"))

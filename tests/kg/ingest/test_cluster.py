@@ -1,0 +1,70 @@
+"""`gougu index --scheduler` on a real Dask scheduler and two workers."""
+
+import json
+import os
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from kg.ingest import cluster, executor
+from kg.store.editing import indexing
+from tests.support.servers import PROGRAMS, wait_until
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """Starts a `dask` command in a folder of its own, and returns it once it has logged the words."""
+    with ExitStack() as stack:
+
+        def start(name, words, *arguments):
+            (home := tmp_path / name).mkdir()
+            log = stack.enter_context((home / "log").open("wb"))
+            environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(home)}
+            command = [PROGRAMS / "dask", *arguments, *LOOPBACK]
+            process = stack.enter_context(subprocess.Popen(command, cwd=home, stderr=log, env=environment))
+            stack.callback(process.kill)
+            wait_until(lambda: words in (home / "log").read_text() or process.poll() is not None)
+            assert process.poll() is None, (home / "log").read_text()
+            return process
+
+        yield start
+
+
+def test_a_cluster_that_loses_workers(dask, new_library, folder, tmp_path, write_bank, problems, monkeypatch):
+    monkeypatch.setattr(executor, "BATCH_BYTES", 2000)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 3)
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.1)
+    local, remote = new_library(), new_library()
+    local.index(write_bank(folder / "bank.jsonl", problems(range(600))), "--jobs=1")
+
+    described = tmp_path / "scheduler.json"
+    scheduler = dask("scheduler", "Scheduler at", "scheduler", "--port", "0", "--scheduler-file", described)
+    wait_until(lambda: described.exists() and described.read_text().endswith("}"))
+    address = json.loads(described.read_text())["address"]
+    assert "has no workers" in remote.run("index", folder, "--scheduler", address, status=1).stderr
+
+    workers = [dask(name, "Registered to", "worker", address, "--no-nanny", "--nthreads", "1") for name in "ab"]
+    doomed, add = [], indexing._Run.add
+
+    def add_and_kill(run, batch):
+        add(run, batch)
+        if run.report.documents > 100 and doomed:
+            doomed.pop().kill()
+
+    monkeypatch.setattr(indexing._Run, "add", add_and_kill)
+    doomed.append(workers[0])
+    assert remote.index(folder, "--scheduler", address)["documents"] == 600
+    assert workers[0].wait(10) < 0
+    assert remote.triples() == local.triples()
+    assert remote.rankings() == local.rankings()
+
+    doomed.append(workers[1])
+    write_bank(folder / "more.jsonl", problems(range(600, 1200)))
+    assert "lost its scheduler or all" in remote.run("index", folder, "--scheduler", address, status=1).stderr
+    scheduler.kill()
+    scheduler.wait()
+    assert "no Dask scheduler answers" in remote.run("index", folder, "--scheduler", address, status=1).stderr
+    assert remote.triples() == local.triples()

@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: real servers, made-up files, fuzzers and fault injection."""
