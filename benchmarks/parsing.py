@@ -46,7 +46,7 @@ def report(name: str, spans: list[str], options: argparse.Namespace) -> None:
     random.Random(0).shuffle(distinct)
     distinct = distinct[: options.sample]
     started = time.process_time()
-    problems = {span: reading.problem for span in distinct if not (reading := read_span(span)).parsed}
+    problems = {span: reading.fault for span in distinct if not (reading := read_span(span)).parsed}
     each = (time.process_time() - started) / len(distinct) * 1e6
     measured = set(distinct)
     repeated = [span in problems for span in spans if span in measured]

@@ -13,17 +13,17 @@ class GouguError(Exception):
 class FormulaError(GouguError):
     """A formula that cannot be read, with the spot where reading stopped."""
 
-    def __init__(self, problem: str, source: str, position: int) -> None:
-        super().__init__(problem, source, position)
-        self.problem = problem
+    def __init__(self, fault: str, source: str, position: int) -> None:
+        super().__init__(fault, source, position)
+        self.fault = fault
         self.source = source
         self.position = position
 
     def __str__(self) -> str:
         first, last = max(0, self.position - _EXCERPT), self.position + _EXCERPT
-        before = "…" * (first > 0) + _one_line(self.source[first : self.position])
-        after = _one_line(self.source[self.position : last]) + "…" * (last < len(self.source))
-        return f"{self.problem}\n    {before}{after}\n    {' ' * sum(map(_columns, before))}^"
+        before = ("…" if first else "") + _one_line(self.source[first : self.position])
+        after = _one_line(self.source[self.position : last]) + ("…" if last < len(self.source) else "")
+        return f"{self.fault}\n    {before}{after}\n    {' ' * sum(map(_columns, before))}^"
 
 
 def _one_line(text: str) -> str:

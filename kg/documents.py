@@ -27,7 +27,7 @@ _PARAGRAPH = (
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class Provenance:
     """The file that a document came from, and a hash of what was read there, then a space and a record's place."""
 
     source: str
@@ -39,13 +39,13 @@ def columns_of(document: Document) -> list[str]:
     return [f"{field.replace('=', ' ')}={value}" for field, value in document.metadata]
 
 
-def document_lines(document: Document, origin: Origin, subject: str, stage: str) -> list[str]:
+def document_lines(document: Document, provenance: Provenance, subject: str, stage: str) -> list[str]:
     """N-Triples about the document itself, but for its id. Text is three times faster to make and load than nodes."""
     facts: list[tuple[NamedNode, object]] = [
         (RDF.type, GG.Document),
         (DCT.title, literal(document.title)),
-        (GG.source, f"<{origin.source}>"),
-        (GG.digest, literal(origin.digest)),
+        (GG.source, f"<{provenance.source}>"),
+        (GG.digest, literal(provenance.digest)),
         *((GG.metadata, literal(column)) for column in columns_of(document)),
     ]
     if subject:
@@ -59,7 +59,7 @@ def paragraph_lines(
     position: int, paragraph: Paragraph, vector: Mapping[str, int], formulas: Mapping[int, tuple[int, int]]
 ) -> list[str]:
     node = f"<{UNNAMED}#p{position}>"
-    spans = " ".join([f"{start}-{end}{'p' * (kind == 'prose')}" for start, end, kind in paragraph.formulas])
+    spans = " ".join([f"{start}-{end}{'p' if kind == 'prose' else ''}" for start, end, kind in paragraph.formulas])
     lines = [_PARAGRAPH.format(node, literal(paragraph.text), position)]
     if spans:
         lines.append(f'{node} {_SPANS} "{spans}" .\n')
@@ -110,7 +110,7 @@ def read_paragraph(triples: Store, node: NamedNode) -> Paragraph:
     )
 
 
-def read_document(triples: Store, document_id: str) -> tuple[Document, Origin]:
+def read_document(triples: Store, document_id: str) -> tuple[Document, Provenance]:
     """A stored document. Its figures are named, without their bytes."""
     node = NamedNode(document_iri(document_id))
     paragraphs = sorted(values(triples, node, GG.has_paragraph), key=lambda iri: (len(iri), iri))
@@ -123,4 +123,4 @@ def read_document(triples: Store, document_id: str) -> tuple[Document, Origin]:
     )
     source = value(triples, node, GG.source)
     name = value(triples, NamedNode(source), GG.name) if source else ""
-    return document, Origin(source or "urn:gougu:source:unknown", name, value(triples, node, GG.digest))
+    return document, Provenance(source or "urn:gougu:source:unknown", name, value(triples, node, GG.digest))

@@ -45,8 +45,6 @@ PREFIXES = {
     "skos": SKOS.iri,
     "xsd": XSD.iri,
 }
-STAGES = ("primary", "junior", "senior", "university")
-SUBJECTS = ("mathematics", "physics", "chemistry")
 # How the IRIs of the corpus begin, and the node that an export describes itself as.
 CORPUS_NODES = ("urn:gougu:document:", "urn:gougu:formula:", "urn:gougu:source:")
 EXPORT = NamedNode("urn:gougu:export")
@@ -54,6 +52,7 @@ EXPORT = NamedNode("urn:gougu:export")
 SHAPE = "\1"
 _DOCUMENT = "urn:gougu:document:"
 # A term is a predicate, and RDF/XML can write a predicate only if it ends in an XML name.
+# The ranges are part of released IRIs, so they do not follow the definition of a Chinese character.
 _NOT_IN_NAME = re.compile(r"^[0-9 ]|[^a-z0-9 α-ω一-龥]")
 _ESCAPE = re.compile(r"_([0-9a-f]+)_")
 
@@ -62,7 +61,7 @@ def digest(*parts: str) -> str:
     return hashlib.blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
 
-def number_of(text: str) -> int:
+def stable_hash(text: str) -> int:
     """A 64-bit hash that is the same in every process."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 

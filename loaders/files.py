@@ -5,39 +5,39 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from loaders.formats import ADVICE, FORMATS, refusal, suffix_of
-from loaders.model import Problem
+from loaders.model import Fault
 from loaders.source import Source, real_path
 
 # Hidden files, the lock files of Word (~$) and LibreOffice (.~lock), and what archivers and tools leave behind.
 _PASSED_OVER = (".", "~$", "__MACOSX", "__pycache__", "node_modules", "$RECYCLE.BIN")
 
 
-def find_files(paths: Sequence[Path]) -> Iterator[Source | Problem]:
+def find_files(paths: Sequence[Path]) -> Iterator[Source | Fault]:
     """The documents among `paths` and under them, each once, in the order given and then by name."""
     seen: set[Path] = set()
     for given in paths:
         for found in _find(given):
-            if isinstance(found, Problem):
+            if isinstance(found, Fault):
                 yield found
             elif found.path not in seen:
                 seen.add(found.path)
                 yield found
 
 
-def _find(given: Path) -> Iterator[Source | Problem]:
+def _find(given: Path) -> Iterator[Source | Fault]:
     try:
         path = Path(os.path.realpath(given, strict=True))
         if path.is_dir():
             yield from _without_parts(list(_walk(path, path, "")))
         elif not path.is_file():
-            yield Problem("file", _printable(str(given)), "", "it is not an ordinary file; save its content in one")
+            yield Fault("file", _printable(str(given)), "", "it is not an ordinary file; save its content in one")
         else:
             yield _source(path, path.parent, given.name)
     except OSError as error:
-        yield Problem("file", _printable(str(given)), "", f"{error.strerror}; check the path")
+        yield Fault("file", _printable(str(given)), "", f"{error.strerror}; check the path")
 
 
-def _without_parts(found: list[Source | Problem]) -> list[Source | Problem]:
+def _without_parts(found: list[Source | Fault]) -> list[Source | Fault]:
     """A chapter that a LaTeX document includes is read there, and is no document of its own."""
     sources = [item for item in found if isinstance(item, Source) and item.name.lower().endswith(".tex")]
     if len(sources) < 2:
@@ -52,14 +52,12 @@ def _without_parts(found: list[Source | Problem]) -> list[Source | Problem]:
     return [item for item in found if item not in passed_over]
 
 
-def _walk(folder: Path, root: Path, prefix: str) -> Iterator[Source | Problem]:
+def _walk(folder: Path, root: Path, prefix: str) -> Iterator[Source | Fault]:
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
     except OSError as error:
-        yield Problem(
-            "file", _printable(prefix or str(folder)), "", f"{error.strerror}; check the folder's permissions"
-        )
+        yield Fault("file", _printable(prefix or str(folder)), "", f"{error.strerror}; check the folder's permissions")
         return
     names = {entry.name for entry in entries}
     for entry in entries:
@@ -82,20 +80,20 @@ def _belongs_to_saved_page(folder: str, siblings: set[str]) -> bool:
     return folder.endswith(("_files", ".files")) and not siblings.isdisjoint((page + ".html", page + ".htm"))
 
 
-def _link(path: Path, root: Path, name: str, is_document: bool) -> Iterator[Source | Problem]:
+def _link(path: Path, root: Path, name: str, is_document: bool) -> Iterator[Source | Fault]:
     """A link to a folder is never followed: inside the root, the walk reaches that folder anyway."""
     target = real_path(path)
     if not target.is_relative_to(root):
         if is_document or os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises without permission)
             cause = "it is a link that leads out of the folder; give its target as a path of its own"
-            yield Problem("file" if is_document else "note", _printable(name), "", cause)
+            yield Fault("file" if is_document else "note", _printable(name), "", cause)
     elif is_document:
         yield _source(path, root, name)
 
 
-def _source(path: Path, root: Path, name: str) -> Source | Problem:
+def _source(path: Path, root: Path, name: str) -> Source | Fault:
     name = _printable(name)
-    return Source(path, root, name) if suffix_of(name) in FORMATS else Problem("file", name, "", refusal(name))
+    return Source(path, root, name) if suffix_of(name) in FORMATS else Fault("file", name, "", refusal(name))
 
 
 def _printable(name: str) -> str:

@@ -1,7 +1,7 @@
 """Which module reads which file, and what to tell people about the files that none reads.
 
-A module for documents has `read(piece, draft)`, and `gather(text, neighbours, encoding)` if it has its own way to name
-other files. One for question banks has `records(stream, options)`.
+A module for documents has `read(piece, manuscript)`, and `gather(text, neighbours, encoding)` if it has its own way
+to name other files. One for question banks has `records(stream, options)`.
 """
 
 from importlib import import_module

@@ -48,7 +48,7 @@ class Document:
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class Fault:
     """Something that could not be read. A skipped `file` or `record` makes an import partial; the rest do not."""
 
     kind: Literal["file", "record", "formula", "figure", "note"]

@@ -11,7 +11,8 @@ class Options:
     """How to read. `columns` pairs a field (id, title, text, options, answer, solution…) with a bank's column."""
 
     columns: tuple[tuple[str, str], ...] = ()
-    split: bool = False
+    # Whether a file is split into its problems. With None, the loaders decide.
+    split: bool | None = None
     encoding: str = ""
 
 

@@ -1,7 +1,7 @@
 """From a file to its documents, in two steps.
 
 `open_source` does all the file access and little else. `read_piece` does the work and touches no file, so it can run
-in another process or on another machine. Neither raises on bad input: they yield a Problem and go on.
+in another process or on another machine. Neither raises on bad input: they yield a Fault and go on.
 """
 
 import gzip
@@ -17,13 +17,13 @@ from loaders.banks import columns as banks
 from loaders.decoding import decode
 from loaders.formats import FORMATS, Format, refusal, suffix_of
 from loaders.limits import Unreadable
-from loaders.model import Document, Problem
+from loaders.model import Document, Fault
 from loaders.neighbours import Neighbours
 from loaders.piece import Options, Piece, Record, Rejected
 from loaders.source import Source
 from loaders.text.delimiters import mask
 from loaders.text.exams import split_paper
-from loaders.text.manuscript import Block, Draft
+from loaders.text.manuscript import Block, Manuscript
 from loaders.text.marks import strip_marks
 from loaders.text.roles import assign_roles, cut
 
@@ -41,15 +41,15 @@ class _Unpacked(gzip.GzipFile):
         return super().read1(size)
 
 
-def load(source: Source, options: Options) -> Iterator[Document | Problem]:
+def load(source: Source, options: Options) -> Iterator[Document | Fault]:
     for piece in open_source(source, options):
-        if isinstance(piece, Problem):
+        if isinstance(piece, Fault):
             yield piece
         else:
             yield from read_piece(piece)
 
 
-def open_source(source: Source, options: Options) -> Iterator[Piece | Problem]:
+def open_source(source: Source, options: Options) -> Iterator[Piece | Fault]:
     try:
         form = FORMATS.get(suffix_of(source.name))
         if form is None:
@@ -62,20 +62,20 @@ def open_source(source: Source, options: Options) -> Iterator[Piece | Problem]:
                 limits.check_size(source.path.stat().st_size)
                 yield _open_document(form, limits.read_limited(stream), source, options)
     except Unreadable as error:
-        yield Problem("file", source.name, "", str(error))
+        yield Fault("file", source.name, "", str(error))
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        yield Problem("file", source.name, "", f"the gzip data is damaged ({error}); copy or download it again")
+        yield Fault("file", source.name, "", f"the gzip data is damaged ({error}); copy or download it again")
     except UnicodeError as error:
-        yield Problem("file", source.name, "", f"it cannot be decoded ({error}); name its encoding with --encoding")
+        yield Fault("file", source.name, "", f"it cannot be decoded ({error}); name its encoding with --encoding")
     except OSError as error:
-        yield Problem("file", source.name, "", f"{error.strerror or error}; check the file and its permissions")
+        yield Fault("file", source.name, "", f"{error.strerror or error}; check the file and its permissions")
 
 
-def _open_bank(form: Format, stream: IO[bytes], source: Source, options: Options) -> Iterator[Piece | Problem]:
+def _open_bank(form: Format, stream: IO[bytes], source: Source, options: Options) -> Iterator[Piece | Fault]:
     record = None
     for record in form.load().records(stream, options):
         if isinstance(record, Rejected):
-            yield Problem(record.kind, source.name, record.place, record.cause)
+            yield Fault(record.kind, source.name, record.place, record.cause)
         elif names := banks.references(record, options):
             neighbours = Neighbours(source)
             images = neighbours.images(names)
@@ -83,7 +83,7 @@ def _open_bank(form: Format, stream: IO[bytes], source: Source, options: Options
         else:
             yield Piece(source.name, record, options)
     if record is None:
-        yield Problem("note", source.name, "", "it holds no records")
+        yield Fault("note", source.name, "", "it holds no records")
 
 
 def _open_document(form: Format, data: bytes, source: Source, options: Options) -> Piece:
@@ -100,48 +100,51 @@ def _open_document(form: Format, data: bytes, source: Source, options: Options) 
     return Piece(source.name, text, options, included, images, tuple(neighbours.tried))
 
 
-def read_piece(piece: Piece) -> Iterator[Document | Problem]:
-    draft = Draft(piece.name, piece.images)
+def read_piece(piece: Piece) -> Iterator[Document | Fault]:
+    manuscript = Manuscript(piece.name, piece.images)
     record = piece.content if isinstance(piece.content, Record) else None
     place = record.place if record else ""
     try:
-        documents = [_read_record(record, piece, draft)] if record else _read_file(piece, draft)
+        documents = [_read_record(record, piece, manuscript)] if record else _read_file(piece, manuscript)
     except (Unreadable, RecursionError) as error:
         cause = str(error if isinstance(error, Unreadable) else limits.too_deep())
-        yield Problem("record" if record else "file", piece.name, place, cause)
+        yield Fault("record" if record else "file", piece.name, place, cause)
         return
     yield from documents
-    _report_losses(documents, draft, in_bank=record is not None)
-    for problem in draft.problems:
-        yield replace(problem, place=place) if record else problem
+    _report_losses(documents, manuscript, in_bank=record is not None)
+    for fault in manuscript.faults:
+        yield replace(fault, place=place) if record else fault
 
 
-def _read_record(record: Record, piece: Piece, draft: Draft) -> Document:
-    identifier = banks.read_record(record, piece.options, draft)
-    title = strip_marks(mask(draft.title, draft), draft)
-    if not draft.blocks:
-        draft.add(title, record.line)
-    blocks = cut(draft.blocks, at_numbers=False)
-    assign_roles(blocks, draft, one_problem=True)
-    return draft.document(identifier, draft.plain(title), blocks)
+def _read_record(record: Record, piece: Piece, manuscript: Manuscript) -> Document:
+    identifier = banks.read_record(record, piece.options, manuscript)
+    title = strip_marks(mask(manuscript.title, manuscript), manuscript)
+    if not manuscript.blocks:
+        manuscript.add(title, record.line)
+    blocks = cut(manuscript.blocks, at_numbers=False)
+    assign_roles(blocks, manuscript, one_problem=True)
+    return manuscript.document(identifier, manuscript.plain(title), blocks)
 
 
-def _read_file(piece: Piece, draft: Draft) -> list[Document]:
-    FORMATS[suffix_of(piece.name)].load().read(piece, draft)
-    title = draft.plain(draft.title or _top_heading(draft.blocks)) or PurePosixPath(piece.name.removesuffix(".gz")).stem
-    blocks = cut(draft.blocks, at_numbers=True)
+def _read_file(piece: Piece, manuscript: Manuscript) -> list[Document]:
+    FORMATS[suffix_of(piece.name)].load().read(piece, manuscript)
+    title = (
+        manuscript.plain(manuscript.title or _top_heading(manuscript.blocks))
+        or PurePosixPath(piece.name.removesuffix(".gz")).stem
+    )
+    blocks = cut(manuscript.blocks, at_numbers=True)
     if not blocks:
-        draft.report("note", "", "it holds no text")
+        manuscript.report("note", "", "it holds no text")
         return []
-    rest, exercises = split_paper(blocks, draft) if piece.options.split else (blocks, [])
-    assign_roles(rest, draft, one_problem=False)
-    documents = [draft.document(piece.name, title, rest)] if rest else []
+    rest, exercises = split_paper(blocks, manuscript) if piece.options.split else (blocks, [])
+    assign_roles(rest, manuscript, one_problem=False)
+    documents = [manuscript.document(piece.name, title, rest)] if rest else []
     for exercise in exercises:
         for block in exercise.blocks:
             block.level, block.role = 0, block.role or "stem"
-        assign_roles(exercise.blocks, draft, one_problem=True)
+        assign_roles(exercise.blocks, manuscript, one_problem=True)
         name, label = f"{piece.name}#{exercise.label}", f"{title} ({exercise.label})"
-        documents.append(draft.document(name, label, exercise.blocks, exercise.heading))
+        documents.append(manuscript.document(name, label, exercise.blocks, exercise.heading))
     return documents
 
 
@@ -153,14 +156,14 @@ def _top_heading(blocks: list[Block]) -> str:
     return ""
 
 
-def _report_losses(documents: list[Document], draft: Draft, in_bank: bool) -> None:
-    if draft.missing_figures and not in_bank:
-        names = list(dict.fromkeys(name[:60] for name in draft.missing_figures))
+def _report_losses(documents: list[Document], manuscript: Manuscript, in_bank: bool) -> None:
+    if manuscript.missing_figures and not in_bank:
+        names = list(dict.fromkeys(name[:60] for name in manuscript.missing_figures))
         listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-        draft.report(
+        manuscript.report(
             "figure", "", f"not kept: {listed}; a picture must be PNG, JPEG, GIF, WebP or BMP, inside the folder given"
         )
     damaged = next((part for document in documents for part in document.paragraphs if "\ufffd" in part.text), None)
     if damaged:
         place = f"line {damaged.line}" if damaged.line else ""
-        draft.report("note", place, "some characters could not be decoded; name the encoding with --encoding")
+        manuscript.report("note", place, "some characters could not be decoded; name the encoding with --encoding")

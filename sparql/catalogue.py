@@ -5,13 +5,11 @@ from typing import TypedDict
 from pyoxigraph import Literal, NamedNode, Quad
 
 from formulas.errors import GouguError
+from kg.schooling import STAGES, SUBJECTS, Called, called
 from kg.store.generations import Generation
 from kg.text.words import as_term
 from kg.triples import facts_about, literal, subjects, value, values
-from kg.vocabulary import CONCEPT, GG, OWL, RDF, RDFS, SECTION, SKOS, STAGES, SUBJECTS
-
-_SUBJECTS = dict(zip(("数学", "物理", "化学"), SUBJECTS, strict=True)) | {"math": "mathematics", "maths": "mathematics"}
-_STAGES = dict(zip(("小学", "初中", "高中", "大学"), STAGES, strict=True))
+from kg.vocabulary import CONCEPT, GG, OWL, RDF, RDFS, SECTION, SKOS
 
 
 class Concept(TypedDict):
@@ -78,17 +76,15 @@ def find_sections(generation: Generation, name: str) -> list[str]:
 
 
 def find_subject(name: str) -> str:
-    return _one_of(name.removeprefix(SECTION.iri), _SUBJECTS, "subject")
+    return _one_of(name.removeprefix(SECTION.iri), SUBJECTS, "subject")
 
 
 def find_stage(name: str) -> str:
-    return _one_of(name, _STAGES, "stage")
+    return _one_of(name, STAGES, "stage")
 
 
-def _one_of(name: str, spellings: dict[str, str], kind: str) -> str:
-    found = spellings.get(name.lower(), name.lower())
-    if found not in spellings.values():
-        raise GouguError(
-            f"there is no {kind} {name!r}; choose from {', '.join(dict.fromkeys([*spellings.values(), *spellings]))}"
-        )
+def _one_of(name: str, table: dict[str, Called], kind: str) -> str:
+    if not (found := called(name, table)):
+        choices = [*table, *(row.names[0] for row in table.values())]
+        raise GouguError(f"there is no {kind} {name!r}; choose from {', '.join(choices)}")
     return found

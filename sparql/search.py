@@ -1,16 +1,17 @@
 """Search: understands the query, composes its SPARQL, runs that, and words the result. There is no other path."""
 
-import re
 from dataclasses import replace
 from typing import TypedDict
 
 from pyoxigraph import NamedNode
 
+from formulas.characters import has_han
 from formulas.errors import GouguError
 from kg.documents import has_document, read_document
+from kg.schooling import SUBJECTS
 from kg.store.generations import Generation
 from kg.triples import value, values
-from kg.vocabulary import GG, SECTION, SUBJECTS
+from kg.vocabulary import GG, SECTION
 from sparql.catalogue import Concept, describe, find_concept, find_sections, find_stage, find_subject
 from sparql.engine.running import Row, select
 from sparql.engine.templates import Value, Values, compose
@@ -65,7 +66,7 @@ def _language(generation: Generation, query: str, question: Question, rows: list
         document = NamedNode(rows[0]["paragraph"].partition("#")[0])
         first = sorted(values(generation.triples, document, GG.has_paragraph))[:1]
         query = rows[0]["title"] + "".join(value(generation.triples, NamedNode(iri), GG.text) for iri in first)
-    return "zh" if re.search("[\u3400-\u9fff]", query) else "en"
+    return "zh" if has_han(query) else "en"
 
 
 def prepare(generation: Generation, request: Request) -> tuple[Question, str]:
@@ -135,7 +136,7 @@ def _filters(request: Request) -> Asked:
         "source": (source.rstrip("/") for source in request.source),
         "metadata": request.metadata,
         "except": filter(None, [request.like]),
-        "setting": ["fold"] * request.fold,
+        "setting": ["fold"] if request.fold else [],
     }
     return [(kind, value, 1) for kind, given in filters.items() for value in given]
 
@@ -145,7 +146,7 @@ def _own_evidence(generation: Generation, question: Question, mode: str, named: 
     formulas = [formula.latex for formula in question.formulas]
     words = {"ranked": question.words, "paper": question.terms, "keyword": question.terms}.get(mode, [])
     if mode in ("paper", "sfe") and has_entry:
-        formulas, words = formulas * (mode == "sfe"), []
+        formulas, words = formulas if mode == "sfe" else [], []
     elif mode == "formula" and not formulas:
         formulas = [main for iri in named if (main := describe(generation, iri, "")["formula"])]
     return [(kind, value, 1) for kind, values in (("formula", formulas), ("word", words)) for value in values]

@@ -85,7 +85,7 @@ def _is_open(search: Search, plan: Any) -> bool:
 
 @helper
 def _has_lone(search: Search, plan: Any) -> bool:
-    return bool(plan.flags & (LONE_WILDCARD | LONE_VARIABLE * (search.level == INSTANCE)))
+    return bool(plan.flags & (LONE_WILDCARD | (LONE_VARIABLE if search.level == INSTANCE else 0)))
 
 
 @helper
@@ -103,7 +103,7 @@ def fits(search: Search, step: int, at: int) -> bool:
         return False
     if plan.role == NUMBER:
         return bool(level == STRUCTURE or node.exact == wanted.exact)
-    stretches = TAKES_WILDCARD | TAKES_VARIABLE * (level == INSTANCE) | PARTIAL * (not search.whole)
+    stretches = TAKES_WILDCARD | (TAKES_VARIABLE if level == INSTANCE else 0) | (0 if search.whole else PARTIAL)
     return bool(node.arity >= wanted.arity if plan.flags & stretches else node.arity == wanted.arity)
 
 
@@ -190,7 +190,9 @@ def _choose_group(search: Search, step: int) -> float:
     if plan.later == 0 and not _has_lone(search, parent_plan) and (search.whole or not parent_plan.flags & PARTIAL):
         state.choice = _THE_REST if state.choice == UNTRIED and free == 1 + above.spare else 0
     else:
-        state.choice = _next_subset(state.choice, min(free, 62), 1 + above.spare * _may_need_several(search, step))
+        state.choice = _next_subset(
+            state.choice, min(free, 62), 1 + (above.spare if _may_need_several(search, step) else 0)
+        )
     if state.choice == 0:
         return EXHAUSTED
     chosen = state.choice
@@ -282,4 +284,4 @@ def _bind(search: Search, step: int, value: int, letters: int) -> float:
     if not search.nodes[state.image].flags & IS_SYMBOL:
         return SAME_LETTER
     base = base_of(search.nodes, state.image)
-    return SAME_BASE if base.exact == state.base else SAME_LETTER * (base.letters == state.letter)
+    return SAME_BASE if base.exact == state.base else (SAME_LETTER if base.letters == state.letter else 0)

@@ -79,7 +79,7 @@ def _note_letters(pattern: Nodes, steps: Nodes, state: Nodes) -> int:
     variables = 0
     for step in range(len(steps)):
         base, is_variable = base_of(pattern, steps[step].node), steps[step].role == VARIABLE
-        state[step].letter, state[step].base = base.letters * is_variable, base.exact
+        state[step].letter, state[step].base = base.letters if is_variable else 0, base.exact
         state[step].share = 1.0 / steps[step].count
         variables += is_variable and steps[step].first == step
     return variables

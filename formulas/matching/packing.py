@@ -84,7 +84,7 @@ def pack(trees: Sequence[Node]) -> Packed:
 def _record(op: str, name: str, arity: int, symbol: bool) -> bytes:
     head = f"{op}:{name}" if name else op
     label = code(op if op in ("var", "num", "wild") else head)
-    flags = IS_UNORDERED * (op in UNORDERED) | IS_SYMBOL * symbol
+    flags = (IS_UNORDERED if op in UNORDERED else 0) | (IS_SYMBOL if symbol else 0)
     written = code(name.lstrip("\\") or op)
     return _RECORD.pack(_letter(op, name), label, written, code(head), 0, 1, arity, flags)
 

@@ -82,7 +82,7 @@ class _Plan:
         if role >= VARIABLE:
             first = self.firsts.setdefault(at if node.key == "wild" else node.key, step)
             count = self.counts[node.key]
-            flags = seat.flags & GROUPS | RIGID * (role == VARIABLE)
+            flags = seat.flags & GROUPS | (RIGID if role == VARIABLE else 0)
         elif node.children:
             flags = self._add_operands(at, step, bool(seat.flags & PARTIAL))
         self.steps[step] = _RECORD.pack(at, *seat[:3], len(self.steps), first, count, role, flags)
@@ -100,7 +100,7 @@ class _Plan:
         flags = PARTIAL if at_top and node.op in _PARTIAL_OPS else RIGID
         # The sign stands outside a product, yet −2ab is part of −2ab·cos C.
         inherited = PARTIAL if step == 0 and node.op == "neg" and node.children[0].op == "mul" else 0
-        inherited |= GROUPS * (node.op in _GROUPING_OPS)
+        inherited |= GROUPS if node.op in _GROUPING_OPS else 0
         for done, (role, _, count, position, child) in enumerate(operands, 1):
             seat = _Seat(step, -1 if node.op in UNORDERED else position, len(operands) - done, inherited)
             if not self._add(child, seat):

@@ -139,7 +139,7 @@ def _fill_parts(nodes: Nodes, steps: Nodes, fixed: Integers, weights: Integers, 
         part.weight = fixed[step.node] or weights[0 if is_leaf else 1]
         part.group = step.first if step.role == WILDCARD else node.exact
         operands, part.wildcards = _operand_weights(parts, index)
-        top, crown = max(top, part.weight * (not is_leaf)), max(crown, part.weight + operands)
+        top, crown = max(top, 0 if is_leaf else part.weight), max(crown, part.weight + operands)
     return top, crown
 
 

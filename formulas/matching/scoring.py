@@ -92,7 +92,7 @@ def widest(totals: Totals, overlap: int) -> float:
     """A bound on γ. Paired nodes share their edge, but for the tops, and their path, but for the crowns."""
     leaves = _field(overlap, LEAVES)
     by_edges = leaves + _field(overlap, OPERATORS) + totals.tops
-    return min(by_edges, _field(overlap, PATHS) + totals.crowns) * (leaves > 0)
+    return min(by_edges, _field(overlap, PATHS) + totals.crowns) if leaves > 0 else 0.0
 
 
 @helper

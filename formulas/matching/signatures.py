@@ -60,9 +60,9 @@ def _kept_ends(steps: Nodes, level: int, ends: NDArray[np.uint8]) -> None:
     for index in range(len(steps)):
         step = steps[index]
         ends[step.node] = (
-            _LABEL * (step.role <= NUMBER)
-            | _VALUE * (level != STRUCTURE and step.role == NUMBER)
-            | _SHAPE * (level != INSTANCE and step.flags & RIGID != 0)
+            (_LABEL if step.role <= NUMBER else 0)
+            | (_VALUE if level != STRUCTURE and step.role == NUMBER else 0)
+            | (_SHAPE if level != INSTANCE and step.flags & RIGID else 0)
         )
 
 

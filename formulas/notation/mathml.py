@@ -4,9 +4,9 @@ import re
 from html.parser import HTMLParser
 from xml.etree.ElementTree import Element, SubElement
 
+from formulas.characters import HAN
 from formulas.errors import FormulaError
 from formulas.notation.lexing.cursor import MAX_DEPTH, TOO_DEEP
-from formulas.notation.lexing.words import HAN
 from formulas.notation.symbols import ACCENT_MARKS, ACCENTS, FUNCTIONS, KINDS, SPELLINGS, by_spelling
 
 _MATHML = re.compile(r"\s*(?:<\?xml[^>]{0,200}>\s*)?<(?:\w{1,20}:)?(?:math|mrow)(?:\s[^<>]*)?/?>")
@@ -173,8 +173,8 @@ def _base(latex: str) -> str:
 
 
 def _scripts(below: str, above: str) -> str:
-    raised = above if above and not above.strip("'") else f"^{{{above}}}" * bool(above)
-    return f"_{{{below}}}" * bool(below) + raised
+    raised = above if above and not above.strip("'") else (f"^{{{above}}}" if above else "")
+    return (f"_{{{below}}}" if below else "") + raised
 
 
 def _stacked(element: Element, base: str, below: str, above: str) -> str:
@@ -186,7 +186,7 @@ def _stacked(element: Element, base: str, below: str, above: str) -> str:
     ):
         return base + _scripts(below, above)
     if symbol in _ARROWS:
-        return f"\\{_ARROWS[symbol]}" + f"[{below}]" * bool(below) + f"{{{above}}}"
+        return f"\\{_ARROWS[symbol]}" + (f"[{below}]" if below else "") + f"{{{above}}}"
     if len(element) == 2 and mark in ("⏟", "︸", "⏞", "︷"):
         return rf"\{'under' if below else 'over'}brace{{{base}}}"
     if element.tag == "mover" and mark in _ACCENTS:
@@ -203,7 +203,7 @@ def _multiscripts(element: Element, parts: list[str]) -> str:
     after, before = parts[1:split], parts[split + 1 :]
     prescripts = _scripts(_join(before[::2]), _join(before[1::2]))
     return (
-        "{}" * bool(prescripts)
+        ("{}" if prescripts else "")
         + prescripts
         + _base("".join(parts[:1]))
         + _scripts(_join(after[::2]), _join(after[1::2]))

@@ -164,7 +164,9 @@ class _Printer:
             case "digits":
                 return rf"\overline{{{glue(map(self.text, children))}}}", ATOM
             case "decimal":
-                return first.name + "." * ("." not in first.name) + "".join(map(self.text, children[1:])), POWER
+                return first.name + ("." if "." not in first.name else "") + "".join(
+                    map(self.text, children[1:])
+                ), POWER
             case "setof":
                 return glue((r"\{", self.text(first), r"\mid", self.text(last), r"\}")), ATOM
             case "braced":
@@ -231,7 +233,7 @@ class _Printer:
             return rf"\frac{{1}}{{{self.text(base)}}}", POWER
         if _is_inverse(exponent) and exponent.children[0].op in ("num", "var") and base.key != "const:e":
             degree = self.text(exponent.children[0])
-            return r"\sqrt" + f"[{degree}]" * (degree != "2") + f"{{{self.text(base)}}}", POWER
+            return r"\sqrt" + (f"[{degree}]" if degree != "2" else "") + f"{{{self.text(base)}}}", POWER
         if base.op == "fn" and exponent.op == "num":
             return self._function(base, f"^{{{exponent.name}}}"), POWER
         return self._raised(node), POWER

@@ -36,12 +36,12 @@ class Statement(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A maths span: its formulas, the ranges that are prose, and the first problem if it was not wholly `parsed`."""
+    """A maths span: its formulas, the ranges that are prose, and the first fault if it was not wholly `parsed`."""
 
     statements: tuple[Statement, ...]
     words: tuple[tuple[int, int], ...]
     parsed: bool
-    problem: str
+    fault: str
 
 
 def parse_formula(source: str) -> Node:
@@ -72,16 +72,16 @@ def read_span(source: str) -> Reading:
             return _read_mathml(source)
         split = Splitter(paired_tokens(source, wildcards=False))
     except FormulaError as error:
-        return Reading((_unread(source, tokenize(source[:1000]), len(source)),), (), False, error.problem)
+        return Reading((_unread(source, tokenize(source[:1000]), len(source)),), (), False, error.fault)
     statements: list[Statement] = []
-    problem = ""
+    fault = ""
     for tokens in split.statements:
         try:
             statements.append(_statement(source, tokens))
         except FormulaError as error:
-            problem = problem or error.problem
+            fault = fault or error.fault
             statements += _recover(source, tokens)
-    return Reading(tuple(statements), tuple(_bare(source, words) for words in split.words), not problem, problem)
+    return Reading(tuple(statements), tuple(_bare(source, words) for words in split.words), not fault, fault)
 
 
 def to_latex(tree: Node) -> str:

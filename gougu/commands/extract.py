@@ -12,7 +12,7 @@ import click
 from gougu.commands.options import json_option, print_json, printable
 
 if TYPE_CHECKING:
-    from loaders.model import Document, Paragraph, Problem
+    from loaders.model import Document, Fault, Paragraph
     from loaders.reading import Options
 
 PARTIAL_IMPORT = 3
@@ -52,7 +52,9 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         callback=_as_columns,
         help=f"Say what a bank's column holds; may be repeated. Fields: {', '.join(FIELDS)}.",
     )
-    @click.option("--split", is_flag=True, help="Make one document of each numbered problem of an exam paper.")
+    @click.option(
+        "--split/--no-split", default=None, help="Make one document of each numbered problem of an exam paper."
+    )
     @click.option(
         "--encoding",
         metavar="NAME",
@@ -69,10 +71,10 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
-def print_problem(problem: "Problem") -> None:
-    label = f"skipped {problem.kind}" if problem.kind in ("file", "record") else problem.kind
-    where = ", ".join(filter(None, [problem.file, problem.place]))
-    click.echo(printable(f"{where}: {label}: {problem.cause}"), err=True)
+def print_fault(fault: "Fault") -> None:
+    label = f"skipped {fault.kind}" if fault.kind in ("file", "record") else fault.kind
+    where = ", ".join(filter(None, [fault.file, fault.place]))
+    click.echo(printable(f"{where}: {label}: {fault.cause}"), err=True)
 
 
 @click.command()
@@ -90,13 +92,13 @@ def extract(file: Path, options: "Options", as_json: bool) -> None:
       gougu extract 期中试卷.md --split --json
       gougu extract 题库.csv --column question=试题正文 --column id=序号
     """
-    from loaders.model import Problem
+    from loaders.model import Fault
 
     documents = []
     skipped = False
     for found in _load(file, options):
-        if isinstance(found, Problem):
-            print_problem(found)
+        if isinstance(found, Fault):
+            print_fault(found)
             skipped |= found.kind in ("file", "record")
         elif as_json:
             documents.append(_describe(found))
@@ -108,7 +110,7 @@ def extract(file: Path, options: "Options", as_json: bool) -> None:
         sys.exit(PARTIAL_IMPORT)
 
 
-def _load(path: Path, options: "Options") -> Iterator["Document | Problem"]:
+def _load(path: Path, options: "Options") -> Iterator["Document | Fault"]:
     from loaders.files import find_files
     from loaders.reading import load
     from loaders.source import Source
@@ -136,8 +138,8 @@ def _describe(document: "Document") -> dict[str, Any]:
 def _formulas(paragraph: "Paragraph") -> Iterator[dict[str, Any]]:
     for start, end, origin in paragraph.formulas:
         latex = paragraph.text[start:end]
-        parsed, problem = _verdict(latex)
-        yield {"latex": latex, "parsed": parsed, "origin": origin} | ({} if parsed else {"problem": problem})
+        parsed, fault = _verdict(latex)
+        yield {"latex": latex, "parsed": parsed, "origin": origin} | ({} if parsed else {"problem": fault})
 
 
 @functools.lru_cache(maxsize=100_000)
@@ -145,7 +147,7 @@ def _verdict(latex: str) -> tuple[bool, str]:
     from formulas.notation import read_span
 
     reading = read_span(latex)
-    return reading.parsed, reading.problem
+    return reading.parsed, reading.fault
 
 
 def _print_document(document: dict[str, Any]) -> None:

@@ -45,9 +45,10 @@ def index(
     report = index_paths(store, paths, options, prune=prune, workers=Workers(scheduler, jobs), progress=_Progress())
     if sys.stderr.isatty():
         click.echo("\r\x1b[K", err=True, nl=False)
-    _print_problems(report)
+    _print_faults(report)
     if as_json:
-        print_json(asdict(report) | {"skipped": report.skipped, "unread_formulas": report.unread_formulas})
+        fields = asdict(report) | {"skipped": report.skipped, "unread_formulas": report.unread_formulas}
+        print_json({"problems" if name == "faults" else name: field for name, field in fields.items()})
     else:
         click.echo(
             f"Indexed {report.documents:,} documents, {report.paragraphs:,} paragraphs and {report.formulas:,} formulas"
@@ -74,12 +75,12 @@ class _Progress:
             click.echo(line, err=True)
 
 
-def _print_problems(report: "Report") -> None:
-    formulas = [problem for problem in report.problems if problem.kind == "formula"]
-    for problem in formulas[:SHOWN_FORMULAS] + [problem for problem in report.problems if problem.kind != "formula"]:
-        label = f"skipped {problem.kind}" if problem.kind in ("file", "record") else problem.kind
-        where = ", ".join(filter(None, [problem.file, problem.place]))
-        click.echo(printable(f"{where}: {label}: {problem.cause}"), err=True)
+def _print_faults(report: "Report") -> None:
+    formulas = [fault for fault in report.faults if fault.kind == "formula"]
+    for fault in formulas[:SHOWN_FORMULAS] + [fault for fault in report.faults if fault.kind != "formula"]:
+        label = f"skipped {fault.kind}" if fault.kind in ("file", "record") else fault.kind
+        where = ", ".join(filter(None, [fault.file, fault.place]))
+        click.echo(printable(f"{where}: {label}: {fault.cause}"), err=True)
     if len(formulas) > SHOWN_FORMULAS:
         click.echo(f"… and {len(formulas) - SHOWN_FORMULAS:,} more unread formulas; --json lists them all.", err=True)
 

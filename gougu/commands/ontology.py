@@ -8,6 +8,7 @@ import click
 
 from formulas.errors import GouguError
 from gougu.commands.options import json_option, print_json, printable, store_option
+from kg.schooling import SUBJECTS
 
 if TYPE_CHECKING:
     from kg.ontology.checks.running import Report
@@ -214,9 +215,7 @@ def _say(message: str) -> None:
 @click.option("-o", "--output", type=_OUTPUT, help="The file to write. By default, Turtle on standard output.")
 @click.option("--corpus", type=click.Path(exists=True, path_type=Path), help="Weigh terms in these documents.")
 @click.option("--top", type=click.IntRange(0, 1000), default=20, show_default=True, help="Paragraphs for each entry.")
-@click.option(
-    "--subject", type=click.Choice(["mathematics", "physics", "chemistry"]), help="Put the chapters under it."
-)
+@click.option("--subject", type=click.Choice(list(SUBJECTS)), help="Put the chapters under it.")
 @click.option("--hierarchy", type=_OUTPUT, help="Also write each entry under its sections, as plain text.")
 @click.option("--synonyms", type=_OUTPUT, help="Also write the names of each entry, as plain text.")
 @store_option

@@ -84,9 +84,9 @@ def _excerpt(hit: "Hit") -> str:
     start = max(0, min(focus["start"] - SHOWN_CHARACTERS // 2, len(text) - SHOWN_CHARACTERS)) if focus else 0
     end = start + SHOWN_CHARACTERS
     text = "".join(mark if mark.isprintable() else " " for mark in text)
-    pieces, done = ["…" * bool(start)], start
+    pieces, done = ["…" if start else ""], start
     for mark in marks:
         if done <= mark["start"] and mark["end"] <= end:
             pieces += [text[done : mark["start"]], click.style(text[mark["start"] : mark["end"]], fg="yellow")]
             done = mark["end"]
-    return "".join([*pieces, text[done:end], "…" * (end < len(text))])
+    return "".join([*pieces, text[done:end], "…" if end < len(text) else ""])

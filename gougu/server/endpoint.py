@@ -88,7 +88,9 @@ def _graph_of(request: Request) -> str | None:
     """None is the default graph, and "" is none at all."""
     parameters = read_form(request.scope["query_string"])
     named = [single(parameters, "graph")] if "graph" in parameters else []
-    named += [None] * ("default" in parameters) + [_address(request)] * bool(request.path_params.get("name"))
+    named += ([None] if "default" in parameters else []) + (
+        [_address(request)] if request.path_params.get("name") else []
+    )
     if len(named) > 1 or not (named or request.method == "POST"):
         raise GouguError("name one graph, as /store?graph=IRI, /store?default or /store/NAME")
     return named[0] if named else ""

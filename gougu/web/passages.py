@@ -53,7 +53,7 @@ def passage(text: str, spans: Sequence[Span], highlights: Sequence[Highlight] = 
     shown = _excerpt(runs, highlights, length) if length else runs
     if shown is runs and _TABLE.fullmatch("".join(run.text if run.kind == "prose" else "x" for run in runs)):
         return _table(runs, highlights)
-    before, after = ("…" * (shown[edge] != runs[edge]) if shown else "" for edge in (0, -1))
+    before, after = ("…" if shown and shown[edge] != runs[edge] else "" for edge in (0, -1))
     return before + written(shown, highlights, is_excerpt=bool(length)).strip() + after
 
 

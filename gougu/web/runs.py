@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from formulas.characters import HAN
 from loaders.model import Span
 
-_WORDS = r"[\u3400-\u9fff①-⑳Ⅰ-Ⅻ。、？“”《》【】]"
+_WORDS = rf"[{HAN}①-⑳Ⅰ-Ⅻ。、？“”《》【】]"
 _TOKEN = re.compile(
     rf"(?P<script>[_^]\s*{_WORDS})|(?P<words>(?:{_WORDS}|(?:\\_){{2,}}|_{{3,}})(?>(?:{_WORDS}|\\?_|[，；：])*))"
     r"|(?P<pause>[，；：]+)|(?P<open>\{|\\begin\b|\\left\b)|(?P<close>\}|\\end\b|\\right\b)"
@@ -40,7 +41,7 @@ def runs_of(text: str, spans: Sequence[Span]) -> list[Run]:
     """A formula's dollars belong to no run."""
     runs, done = [], 0
     for start, end, origin in spans:
-        dollars = "$" * (origin == "markup")
+        dollars = "$" if origin == "markup" else ""
         if dollars and text[done:start].endswith("$$") and text.startswith("$$", end):
             dollars = "$$"
         before, after = start - len(dollars), end + len(dollars)

@@ -4,8 +4,8 @@ from array import array
 from dataclasses import dataclass, field
 
 from formulas.matching.packing import Packed
-from kg.documents import Origin
-from loaders.model import Figure, Problem
+from kg.documents import Provenance
+from loaders.model import Fault, Figure
 
 
 @dataclass
@@ -13,7 +13,7 @@ class Analysed:
     """One document, for the writer. `lines` are its triples, still without its IRI."""
 
     id: str
-    origin: Origin
+    provenance: Provenance
     lines: bytes
     figures: list[Figure]
 
@@ -24,7 +24,7 @@ class Batch:
 
     documents: list[Analysed] = field(default_factory=list)
     # Each with the IRI of its source.
-    problems: list[tuple[str, Problem]] = field(default_factory=list)
+    faults: list[tuple[str, Fault]] = field(default_factory=list)
     paragraph_count: int = 0
     span_count: int = 0
     # The number of each document's first passage, and of each passage's first paragraph.

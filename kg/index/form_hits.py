@@ -18,7 +18,7 @@ from formulas.matching.index import FormulaIndex
 from formulas.matching.sfe import Level
 from formulas.patterns import pattern_of
 from formulas.tree import SYMBOL_OPS
-from kg.vocabulary import number_of
+from kg.vocabulary import stable_hash
 
 HIT = np.dtype([("formula", np.int32), ("level", np.int8), ("quality", np.uint8)])
 BEST_QUALITY = 255
@@ -55,10 +55,10 @@ def graded_hits(index: FormulaIndex, latex: str, *, as_evidence: bool) -> Rows:
 
 def write_form_hits(folder: Path, forms: Sequence[str]) -> None:
     index = FormulaIndex(folder)
-    forms = sorted(forms, key=number_of) if len(index) >= PREPARED_FROM else []
+    forms = sorted(forms, key=stable_hash) if len(index) >= PREPARED_FROM else []
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         found = list(threads.map(partial(graded_hits, index, as_evidence=True), forms))
-    np.save(folder / "form_hashes.npy", np.array([number_of(form) for form in forms], dtype=np.uint64))
+    np.save(folder / "form_hashes.npy", np.array([stable_hash(form) for form in forms], dtype=np.uint64))
     np.save(folder / "form_starts.npy", np.cumsum([0, *map(len, found)]))
     np.save(folder / "form_hits.npy", np.concatenate([np.empty(0, HIT), *found]))
 
@@ -71,7 +71,7 @@ class FormHits:
         )
 
     def of(self, forms: Sequence[str]) -> list[Rows]:
-        hashes = np.array([number_of(form) for form in forms], dtype=np.uint64)
+        hashes = np.array([stable_hash(form) for form in forms], dtype=np.uint64)
         firsts, lasts = self._hashes.searchsorted(hashes, "left"), self._hashes.searchsorted(hashes, "right")
         columns = (forms, (firsts < lasts).tolist(), self._starts[firsts].tolist(), self._starts[lasts].tolist())
         return [

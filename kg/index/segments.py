@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.text.words import terms_inside
-from kg.vocabulary import SHAPE, number_of
+from kg.vocabulary import SHAPE, stable_hash
 
 if TYPE_CHECKING:
     from formulas.matching.index import FormulaIndex
@@ -110,7 +110,7 @@ class Segment:
 
 
 def hashes_of(texts: Sequence[str]) -> NDArray[np.uint64]:
-    return np.fromiter(map(number_of, texts), dtype=np.uint64, count=len(texts))
+    return np.fromiter(map(stable_hash, texts), dtype=np.uint64, count=len(texts))
 
 
 def starts_of(sizes: Any) -> Ints:

@@ -8,13 +8,13 @@ from functools import lru_cache
 from formulas.matching.packing import pack
 from formulas.matching.sfe import Features, features
 from formulas.notation import Reading, Statement, read_span
-from kg.documents import Origin, columns_of, document_lines, paragraph_lines
+from kg.documents import Provenance, columns_of, document_lines, paragraph_lines
 from kg.index.batch import Analysed, Batch
 from kg.tags.profile import profile
 from kg.text.lexicon import Lexicon
 from kg.triples import literal, writable
-from kg.vocabulary import GG, RDF, XSD, facet, formula_iri, number_of, shape_term
-from loaders.model import Document, Paragraph, Problem
+from kg.vocabulary import GG, RDF, XSD, facet, formula_iri, shape_term, stable_hash
+from loaders.model import Document, Fault, Paragraph
 from loaders.piece import Record
 from loaders.reading import Piece, read_piece
 
@@ -27,32 +27,32 @@ CACHED_SPAN_LENGTH = 24
 _OPERATOR = re.compile(r"[^ ()]++\(|[^ ()]{2,}")
 _SMALL_SUBTREE = re.compile(r"(?<![^ (])(?=([^ ()]++\((?>(?:[^()]++|\([^()]*+\))*)\)))")
 
-Job = tuple[Origin, Piece | Document]
+Job = tuple[Provenance, Piece | Document]
 
 
 def analyse(jobs: Iterable[Job], lexicon: Lexicon) -> Batch:
     analyser = _Analyser(lexicon)
-    for origin, source in jobs:
+    for provenance, source in jobs:
         for item in [source] if isinstance(source, Document) else _read(source):
             if isinstance(item, Document):
-                analyser.add(item, origin)
+                analyser.add(item, provenance)
             else:
-                analyser.batch.problems.append((origin.source, item))
+                analyser.batch.faults.append((provenance.source, item))
     analyser.batch.packed = pack([statement.tree for statement in analyser.statements])
     return analyser.batch
 
 
-def _read(piece: Piece) -> list[Document | Problem]:
+def _read(piece: Piece) -> list[Document | Fault]:
     try:
         return list(read_piece(piece))
     except Exception as error:  # A bug in a loader or its library is reported, and costs only this file.
         return [failure(piece, f"gougu failed on it with {error!r:.200}; please report this")]
 
 
-def failure(piece: Piece, cause: str) -> Problem:
+def failure(piece: Piece, cause: str) -> Fault:
     if isinstance(piece.content, Record):
-        return Problem("record", piece.name, piece.content.place, cause)
-    return Problem("file", piece.name, "", cause)
+        return Fault("record", piece.name, piece.content.place, cause)
+    return Fault("file", piece.name, "", cause)
 
 
 _read_short_span = lru_cache(maxsize=1 << 14)(read_span)
@@ -86,7 +86,7 @@ class _Analyser:
         self._hashes: dict[str, int] = {}
         self._shapes: dict[int, list[int]] = {}
 
-    def add(self, document: Document, origin: Origin) -> None:
+    def add(self, document: Document, provenance: Provenance) -> None:
         batch, first = self.batch, self.batch.rows
         batch.first_passages.append(len(batch.first_paragraphs))
         batch.first_paragraphs.append(first)
@@ -104,17 +104,17 @@ class _Analyser:
             readings = read_formulas(paragraph)
             vectors.append(Counter(self.lexicon.segmenter.cut(prose_of(paragraph, readings))))
             lines += paragraph_lines(position, paragraph, vectors[-1], self._add_formulas(row, paragraph, readings))
-            self._report_unparsed(document, origin, paragraph, readings)
-        subject, stage = profile(document, origin.name, set().union(*vectors), self.lexicon)
-        facets = [("subject", subject), ("stage", stage), ("source", origin.name), ("source", origin.source)]
-        facets += [("source", origin.name[:at]) for at, mark in enumerate(origin.name) if mark == "/"]
+            self._report_unparsed(document, provenance, paragraph, readings)
+        subject, stage = profile(document, provenance.name, set().union(*vectors), self.lexicon)
+        facets = [("subject", subject), ("stage", stage), ("source", provenance.name), ("source", provenance.source)]
+        facets += [("source", provenance.name[:at]) for at, mark in enumerate(provenance.name) if mark == "/"]
         facets += [("metadata", column) for column in columns_of(document)]
         vectors[0].update({facet(name, writable(value)) for name, value in facets})
         self._add_terms(vectors)
         batch.paragraph_count += len(document.paragraphs)
-        content = "".join(document_lines(document, origin, subject, stage) + lines).encode()
+        content = "".join(document_lines(document, provenance, subject, stage) + lines).encode()
         figures = [figure for paragraph in document.paragraphs for figure in paragraph.figures if figure.data]
-        batch.documents.append(Analysed(writable(document.id), origin, content, figures))
+        batch.documents.append(Analysed(writable(document.id), provenance, content, figures))
 
     def _add_terms(self, vectors: list[Counter[str]]) -> None:
         batch, terms = self.batch, self.batch.terms
@@ -139,7 +139,7 @@ class _Analyser:
     def _hash(self, statement: Statement) -> int:
         key = statement.tree.key
         if key not in self._hashes:
-            self._hashes[key] = number = number_of(writable(key))
+            self._hashes[key] = number = stable_hash(writable(key))
             self.batch.formulas.setdefault(number, len(self.statements))
             self.statements.append(statement)
             sfe, terms = features(statement.tree), self.batch.terms
@@ -149,13 +149,15 @@ class _Analyser:
         return self._hashes[key]
 
     def _report_unparsed(
-        self, document: Document, origin: Origin, paragraph: Paragraph, readings: list[Reading]
+        self, document: Document, provenance: Provenance, paragraph: Paragraph, readings: list[Reading]
     ) -> None:
         for span, reading in zip(paragraph.formulas, readings, strict=True):
             if not reading.parsed:
-                place = ", ".join(filter(None, [document.id * (document.id != origin.name), _place(paragraph)]))
-                cause = f"{reading.problem}: {paragraph.text[span.start : span.end][:120]}"
-                self.batch.problems.append((origin.source, Problem("formula", origin.name, place, cause)))
+                place = ", ".join(
+                    filter(None, [document.id if document.id != provenance.name else "", _place(paragraph)])
+                )
+                cause = f"{reading.fault}: {paragraph.text[span.start : span.end][:120]}"
+                self.batch.faults.append((provenance.source, Fault("formula", provenance.name, place, cause)))
 
 
 @lru_cache(maxsize=1 << 14)

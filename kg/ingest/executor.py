@@ -101,11 +101,11 @@ def _isolate(groups: deque[list[Job]], lexicon: bytes) -> Iterator[Batch]:
                 continue
             if not group:
                 raise WorkerError("worker processes cannot start, so the store is unchanged; try --jobs 1") from error
-            origin, source = group[0]
+            provenance, source = group[0]
             if isinstance(source, Document):
                 cause = f"a worker crashed on the stored document {source.id}, so the store is unchanged"
                 raise WorkerError(f"{cause}; free some memory and try again") from error
-            yield Batch(problems=[(origin.source, failure(source, "reading it crashed a worker"))])
+            yield Batch(faults=[(provenance.source, failure(source, "reading it crashed a worker"))])
 
 
 # A Dask worker may have several threads, and PDFium allows only one.

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from kg.schooling import STAGES, SUBJECTS
 from kg.text.lexicon import Lexicon
 from kg.text.words import STOP_WORDS, Segmenter, as_term
-from kg.vocabulary import GG, RDF, SECTION, SKOS, STAGES, SUBJECTS, TERM, XSD, term_iri, term_of
+from kg.vocabulary import GG, RDF, SECTION, SKOS, TERM, XSD, term_iri, term_of
 
 # How many occurrences in the entry's text a term of each kind counts as.
 _NAME = 8

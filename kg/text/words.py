@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING
 from ahocorasick_rs import AhoCorasick, MatchKind
 from opencc import OpenCC
 
+from formulas.characters import HAN, has_han
+
 if TYPE_CHECKING:
     from kg.text.dictionary import Dictionary
 
@@ -29,10 +31,9 @@ STOP_WORDS = frozenset(
 )
 MAX_TERM_UNITS = 16
 
-_HAN = "\u3400-\u9fff"
 _WORD = r"[a-z]{2,}(?:'[a-z]{1,2}\b)?[a-z0-9]*|[a-z][a-z0-9]*|[0-9]+(?:\.[0-9]+)?"
 _WORD_OR_GAP = re.compile(rf"({_WORD})|[\s\-·']+")
-_RUN = re.compile(rf"[{_HAN}]+|[a-z0-9][a-z0-9.]*|[^\W_]+?(?![^\W{_HAN}])")
+_RUN = re.compile(rf"[{HAN}]+|[a-z0-9][a-z0-9.]*|[^\W_]+?(?![^\W{HAN}])")
 _UNIT = re.compile(r"[a-z0-9.]+|\S")
 _SAME = dict.fromkeys("’‘ʼ`´", "'") | dict.fromkeys("‐‑–—―−", "-") | dict.fromkeys("\u200b\u00ad\ufeff", " ")
 
@@ -43,7 +44,7 @@ class _Folding(dict[int, str]):
         folded = _SAME.get(character) or unicodedata.normalize("NFKC", character).lower()
         if "\u00c0" <= character < "\u0250":
             folded = unicodedata.normalize("NFD", folded)[0]
-        elif "\u3400" <= folded <= "\u9fff":
+        elif has_han(folded):
             folded = _simplifier().convert(folded)
         self[code] = folded if len(folded) == 1 else character
         return self[code]
@@ -101,7 +102,7 @@ def as_term(name: str) -> str:
 def _cut_rest(text: str) -> tuple[str, ...]:
     words: list[str] = []
     for run in _RUN.findall(text):
-        words += _jieba().cut(run) if len(run) > 1 and "\u3400" <= run[0] <= "\u9fff" else (run,)
+        words += _jieba().cut(run) if len(run) > 1 and has_han(run[0]) else (run,)
     return tuple(word for word in words if word not in STOP_WORDS and (len(word) > 1 or word > "z"))
 
 

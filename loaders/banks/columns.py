@@ -10,7 +10,7 @@ from loaders.documents.markdown import add_markdown
 from loaders.limits import Unreadable
 from loaders.model import Role
 from loaders.piece import Options, Record
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 
 # Earlier names win where only one column can serve, as for the id.
 FIELDS = {
@@ -92,8 +92,8 @@ def references(record: Record, options: Options) -> list[str]:
     return [name for name in names if not figures.is_remote(name)]
 
 
-def read_record(record: Record, options: Options, draft: Draft) -> str:
-    """Fill the draft from the record, and return the document's id."""
+def read_record(record: Record, options: Options, manuscript: Manuscript) -> str:
+    """Fill the manuscript from the record, and return the document's id."""
     cells = _by_field(record, options)
     columns = tuple(column for column, _ in record.cells)
     if not has_text(columns, options):
@@ -107,18 +107,18 @@ def read_record(record: Record, options: Options, draft: Draft) -> str:
             # A lone question column may hold the solution too, so its roles are left to the markers.
             role = role if field not in ("text", "question") else "stem" if answered else ""
             text = ("\n" if field == "options" else "\n\n").join(values)
-            add_markdown(text.replace("\r\n", "\n").replace("\r", "\n"), draft, role=role)
+            add_markdown(text.replace("\r\n", "\n").replace("\r", "\n"), manuscript, role=role)
         if field == "question":
             for _, name in cells.get("figure", ()):
-                draft.add(draft.picture(name), role="stem" if answered else "")
-    for block in draft.blocks:
+                manuscript.add(manuscript.picture(name), role="stem" if answered else "")
+    for block in manuscript.blocks:
         block.line = record.line
-    draft.title = cells["title"][0][1] if "title" in cells else ""
-    draft.metadata += ((column.strip(), value.strip()) for column, value in cells.get("", ()))
+    manuscript.title = cells["title"][0][1] if "title" in cells else ""
+    manuscript.metadata += ((column.strip(), value.strip()) for column, value in cells.get("", ()))
     if "id" in cells:
         return cells["id"][0][1].strip()
     content = "\0".join(value.strip() for field in ("title", *_ROLES, "figure") for _, value in cells.get(field, ()))
-    return f"{draft.file}#{hashlib.sha256(content.encode('utf-8', 'replace')).hexdigest()[:12]}"
+    return f"{manuscript.file}#{hashlib.sha256(content.encode('utf-8', 'replace')).hexdigest()[:12]}"
 
 
 def _labelled(column: str, option: str) -> str:

@@ -11,7 +11,7 @@ from formulas.notation import mathml_to_latex
 from loaders import limits
 from loaders.model import Role
 from loaders.text.delimiters import mask
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 from loaders.text.marks import script
 from loaders.text.tokens import unwrap
 
@@ -37,11 +37,11 @@ def descendant(element: Element, name: str) -> Element | None:
     return next((inner for inner in element.iter() if name_of(inner) == name), None)
 
 
-def place_of(element: Element) -> str:
+def line_of(element: Element) -> str:
     return f"line {element.sourceline}" if element.sourceline else ""
 
 
-def tex(source: str, draft: Draft, display: bool = False) -> str:
+def tex(source: str, manuscript: Manuscript, display: bool = False) -> str:
     """The token for LaTeX that an element holds, with or without delimiters."""
     if whole := _TEX_DOCUMENT.search(source):
         source = whole[1]
@@ -49,10 +49,10 @@ def tex(source: str, draft: Draft, display: bool = False) -> str:
     if delimited := _DELIMITED.fullmatch(source):
         group = delimited.lastindex or 0
         source, display = delimited[group], display or group <= 2
-    return draft.maths(source, display)
+    return manuscript.maths(source, display)
 
 
-def mathml(math: Element, draft: Draft, display: bool = False) -> str:
+def mathml(math: Element, manuscript: Manuscript, display: bool = False) -> str:
     """The token for a `math` element: from the author's LaTeX where it carries that."""
     display = display or math.get("display") == "block" or math.get("mode") == "display"
     for inner in math.iter():
@@ -61,18 +61,18 @@ def mathml(math: Element, draft: Draft, display: bool = False) -> str:
             and "tex" in inner.get("encoding", "").lower().replace("text", "")
             and text_of(inner).strip()
         ):
-            return tex(text_of(inner), draft, display)
+            return tex(text_of(inner), manuscript, display)
     alternative = math.get("alttext", "")  # Some publishers put spoken words there.
     if source := math.get("data-latex") or (alternative if re.search(r"[\\^_]", alternative) else ""):
-        return tex(source, draft, display)
+        return tex(source, manuscript, display)
     try:
         latex = mathml_to_latex(_plain_xml(math, 0))
     except GouguError as error:
-        draft.report("formula", place_of(math), f"its MathML cannot be read: {str(error).splitlines()[0]}")
+        manuscript.report("formula", line_of(math), f"its MathML cannot be read: {str(error).splitlines()[0]}")
         return f" {text_of(math)} "
     if not latex.strip():
-        draft.report("formula", place_of(math), "the math element is empty")
-    return draft.maths(latex, display)
+        manuscript.report("formula", line_of(math), "the math element is empty")
+    return manuscript.maths(latex, display)
 
 
 def _plain_xml(element: Element, depth: int) -> str:
@@ -91,10 +91,10 @@ def _plain_xml(element: Element, depth: int) -> str:
 
 
 class Walker:
-    """Writes a tree's text to a draft. A format says which elements are blocks, headings or something special."""
+    """Writes a tree's text to a manuscript. A format says which elements are blocks, headings or something special."""
 
-    def __init__(self, draft: Draft) -> None:
-        self.draft = draft
+    def __init__(self, manuscript: Manuscript) -> None:
+        self.manuscript = manuscript
         self.role: Role = ""
         self._parts: list[str] = []
         self._line = 0
@@ -148,7 +148,7 @@ class Walker:
         if not inside.isdisjoint(("math", "tex-math", "img", "script")):
             return None
         if not inside.isdisjoint(("a", "xref")):  # A footnote's mark, which must not join the formula before it.
-            return self.draft.literal(text_of(element))
+            return self.manuscript.literal(text_of(element))
         return script(text_of(element), name == "sup")
 
     def _open(self, element: Element, name: str) -> bool:
@@ -176,8 +176,8 @@ class Walker:
             self._flush()
 
     def _flush(self) -> None:
-        text = unwrap(mask("".join(self._parts), self.draft)).replace("\\$", "$")
-        self.draft.add(text, self._line, role=self.role, level=self._level)
+        text = unwrap(mask("".join(self._parts), self.manuscript)).replace("\\$", "$")
+        self.manuscript.add(text, self._line, role=self.role, level=self._level)
         self._parts, self._line, self._level = [], 0, 0
 
 

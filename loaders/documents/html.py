@@ -5,20 +5,21 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from formulas.characters import HAN
 from loaders.documents import rendered
 from loaders.documents.elements import (
     Element,
     Walker,
     check_nesting,
     descendant,
+    line_of,
     mathml,
     name_of,
-    place_of,
     tex,
     text_of,
 )
 from loaders.piece import Piece
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 from loaders.text.tokens import LINE_BREAK
 
 _BLOCKS = {
@@ -48,29 +49,29 @@ _RENDERED_CLASSES = {
 }  # fmt: skip
 _FORMULA_IMAGE = re.compile(r"(?i)\b(?:(?:la)?tex|math\w*|equation|formula|kfformula|wirisformula)\b")
 _TEX_ADDRESS = re.compile(r"(?:\.latex\?|[?&](?:tex|latex|math|formula|chl)=)([^&]+)")
-_SENTENCE = re.compile(r"[\u4e00-\u9fff]{2}|[a-z]{4}")
+_SENTENCE = re.compile(rf"[{HAN}]{{2}}|[a-z]{{4}}")
 _SCRIPTS = re.compile(r"(?:%\s*)?<!\[CDATA\[|(?:%\s*)?\]\]>")
 # Authors write $a<b$ unescaped. A browser would swallow the text up to the next ">".
 _NOT_A_TAG = re.compile(r"<(?=[A-Za-z])(?![A-Za-z][\w:-]*+(?:/?>|\s++(?:/?>|[\w:@.-]++(?:\s*+=|[\s/>]))))")
 
 
-def read(piece: Piece, draft: Draft) -> None:
+def read(piece: Piece, manuscript: Manuscript) -> None:
     root = _parse(str(piece.content))
     if root is None:
         return
-    draft.title = root.findtext(".//title") or ""
+    manuscript.title = root.findtext(".//title") or ""
     mains = root.xpath("//main | //*[@role='main']")
-    _Page(draft).walk(mains[0] if len(mains) == 1 and text_of(mains[0]).strip() else root)
+    _Page(manuscript).walk(mains[0] if len(mains) == 1 and text_of(mains[0]).strip() else root)
 
 
-def read_fragment(html: str, draft: Draft) -> str:
+def read_fragment(html: str, manuscript: Manuscript) -> str:
     """What stands for one `math`, `code`, `pre`, `script`, `style` or `svg` element in Markdown."""
     root = _parse(f"<body>{html}")
     body = root.find("body") if root is not None else None
     if body is None or not len(body):
         return ""
-    replacement = _Page(draft).replacement(body[0], name_of(body[0]))
-    return draft.literal(text_of(body)) if replacement is None else replacement
+    replacement = _Page(manuscript).replacement(body[0], name_of(body[0]))
+    return manuscript.literal(text_of(body)) if replacement is None else replacement
 
 
 def _parse(html: str) -> Element | None:
@@ -83,8 +84,8 @@ def _parse(html: str) -> Element | None:
 
 
 class _Page(Walker):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(draft)
+    def __init__(self, manuscript: Manuscript) -> None:
+        super().__init__(manuscript)
         self._counts: dict[Element, int] = {}
 
     def is_block(self, element: Element, name: str) -> bool:
@@ -109,7 +110,7 @@ class _Page(Walker):
     def replacement(self, element: Element, name: str) -> str | None:
         classes = element.get("class", "").split()
         if name == "math":
-            return mathml(element, self.draft)
+            return mathml(element, self.manuscript)
         if name == "script":
             return self._script(element)
         if name == "mjx-container" or not _RENDERED_CLASSES.isdisjoint(classes):
@@ -121,26 +122,26 @@ class _Page(Walker):
         if name in _TEX_TAGS or not _TEX_CLASSES.isdisjoint(classes) or "language-math" in classes:
             return self._marked(element, name, classes)
         if name in ("code", "pre", "kbd", "samp") and not element.xpath(".//math | .//*[contains(@class, 'math')]"):
-            return self.draft.literal(code) if (code := text_of(element).strip("\n")).strip() else ""
+            return self.manuscript.literal(code) if (code := text_of(element).strip("\n")).strip() else ""
         return LINE_BREAK if name == "br" else None
 
     def _script(self, element: Element) -> str:
         kind, source = element.get("type", "").lower(), _SCRIPTS.sub("", element.text or "").replace("&lt;", "<")
         if kind.startswith("math/mml"):
-            return read_fragment(source, self.draft)
-        return tex(source, self.draft, "display" in kind) if kind.startswith("math/") else ""
+            return read_fragment(source, self.manuscript)
+        return tex(source, self.manuscript, "display" in kind) if kind.startswith("math/") else ""
 
     def _marked(self, element: Element, name: str, classes: list[str]) -> str | None:
         """An element that says it is maths. It may hold bare LaTeX, delimited LaTeX, a rendering, or a whole lesson."""
         display = name == "div" or any("display" in word for word in classes) or element.get("block") is not None
         for attribute in (*_TEX_ATTRIBUTES, "data-value"):
             if element.get(attribute):
-                return tex(element.get(attribute), self.draft, display)
+                return tex(element.get(attribute), self.manuscript, display)
         source = text_of(element)
         is_wrapper = any(name_of(inner) != "br" for inner in element) or name in ("body", "a", "li")
         is_prose = _SENTENCE.search(source) and not re.search(r"[\\=^]", source)
         is_delimited = re.search(r"\$|(?<!\\)\\[(\[]", source)
-        return None if is_wrapper or is_prose or is_delimited else tex(source, self.draft, display)
+        return None if is_wrapper or is_prose or is_delimited else tex(source, self.manuscript, display)
 
     def _rendered(self, element: Element, classes: list[str]) -> str:
         following = element.getnext()
@@ -148,17 +149,19 @@ class _Page(Walker):
             return ""  # MathJax 2 keeps the source in a script after its rendering.
         display = element.get("display") == "true" or any("display" in word.lower() for word in classes)
         if (math := descendant(element, "math")) is not None:
-            return mathml(math, self.draft, display)
+            return mathml(math, self.manuscript, display)
         for inner in element.iter():
             if inner.get("data-mathml"):
-                return read_fragment(inner.get("data-mathml"), self.draft)
+                return read_fragment(inner.get("data-mathml"), self.manuscript)
             if source := inner.get("data-latex") or inner.get("alt"):
-                return tex(source, self.draft, display)
+                return tex(source, self.manuscript, display)
         if latex := rendered.katex_source(element):
-            return self.draft.maths(latex, display)
+            return self.manuscript.maths(latex, display)
         if (math := rendered.mathjax_source(element)) is not None:
-            return mathml(math, self.draft, display)
-        self.draft.report("formula", place_of(element), "only its glyphs were saved; save the page's source instead")
+            return mathml(math, self.manuscript, display)
+        self.manuscript.report(
+            "formula", line_of(element), "only its glyphs were saved; save the page's source instead"
+        )
         return f" {text_of(element)} "
 
     def _image(self, element: Element) -> str:
@@ -167,10 +170,12 @@ class _Page(Walker):
         in_address = _TEX_ADDRESS.search(address)
         source = next(filter(None, map(element.get, _TEX_ATTRIBUTES)), "")
         if source := source or (unquote(in_address[1]) if in_address else description if is_formula else ""):
-            return tex(source, self.draft)
+            return tex(source, self.manuscript)
         if is_formula:
-            self.draft.report("formula", place_of(element), "it is a picture with no LaTeX in its alt text; type it in")
-        return self.draft.picture(address)
+            self.manuscript.report(
+                "formula", line_of(element), "it is a picture with no LaTeX in its alt text; type it in"
+            )
+        return self.manuscript.picture(address)
 
 
 def _is_furniture(element: Element, name: str, classes: list[str]) -> bool:

@@ -9,7 +9,7 @@ from loaders.model import Role
 from loaders.piece import Piece
 from loaders.text.delimiters import mask
 from loaders.text.macros import Input
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 from loaders.text.marks import TEXT_SYMBOLS, script
 from loaders.text.tokens import LINE_BREAK, SWALLOWED_LINE, TOKEN, TOKEN_CHARACTERS, count_lines, unwrap
 
@@ -69,35 +69,36 @@ _SETTINGS = re.compile(rf"(?<!text..)(?<!emph)\{{\s*(?:[a-z]+,\s*)*[a-z]{{4}}[\w
 _LAYOUT_OPTION = re.compile(r"[htbpHcl!]*|.*[=\\].*|\W*\w\W*|[-\d.]+\w\w|fragile|plain", re.DOTALL)
 
 
-def read(piece: Piece, draft: Draft) -> None:
+def read(piece: Piece, manuscript: Manuscript) -> None:
     def missing(name: str) -> None:
-        draft.report(
+        manuscript.report(
             "note", "", f"the included file {name} is not inside the folder given; index a folder that holds both"
         )
 
     assembler = Assembler(piece.included, missing)
     text = assembler.assemble(without_comments(str(piece.content)))
     for package in assembler.packages.values():
-        draft.macros.expand(package)
-    text = draft.macros.expand(text)
-    draft.macros.defined.clear()
+        manuscript.macros.expand(package)
+    text = manuscript.macros.expand(text)
+    manuscript.macros.defined.clear()
     preamble, begin, body = text.partition(r"\begin{document}")
     if not begin:
         preamble, body = "", text
-    writer = _Writer(draft)
+    writer = _Writer(manuscript)
     if title := re.search(r"\\title\b", preamble):
         writer.skip(preamble[: title.start()])
         preamble = preamble[title.start() :]
-        writer.write(_masked(preamble, draft), only_first=True)
+        writer.write(_masked(preamble, manuscript), only_first=True)
     writer.skip(preamble)
-    writer.write(_masked(body.partition(r"\end{document}")[0], draft))
+    writer.write(_masked(body.partition(r"\end{document}")[0], manuscript))
 
 
-def _masked(text: str, draft: Draft) -> str:
+def _masked(text: str, manuscript: Manuscript) -> str:
     # Of a drawing, only the formulas in its labels can be read.
     kept = re.compile(f"{TOKEN}|[\n{SWALLOWED_LINE}{ENTER}{LEAVE}]")
     return _DRAWING.sub(
-        lambda drawing: " ".join(kept.findall(drawing[0])).replace("\n", SWALLOWED_LINE), mask(text, draft, "latex")
+        lambda drawing: " ".join(kept.findall(drawing[0])).replace("\n", SWALLOWED_LINE),
+        mask(text, manuscript, "latex"),
     )
 
 
@@ -110,8 +111,8 @@ class _List:
 class _Writer:
     """Turns masked LaTeX into blocks."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, manuscript: Manuscript) -> None:
+        self._manuscript = manuscript
         self._parts: list[str] = []
         self._lists: list[_List] = []
         self._role: Role = ""
@@ -145,13 +146,13 @@ class _Writer:
 
     def _emit(self, text: str) -> None:
         if not self._first and text.strip(f" \t\n{LINE_BREAK}{SWALLOWED_LINE}"):
-            self._first = self._line + text.count(
-                SWALLOWED_LINE, 0, len(text) - len(text.lstrip(f" {SWALLOWED_LINE}"))
-            ) * (self._includes <= 0)
+            self._first = self._line
+            if self._includes <= 0:
+                self._first += text.count(SWALLOWED_LINE, 0, len(text) - len(text.lstrip(f" {SWALLOWED_LINE}")))
         self._parts.append(text)
 
     def _flush(self, level: int = 0) -> None:
-        self._draft.add(unwrap("".join(self._parts)), self._first, role=self._role, level=level)
+        self._manuscript.add(unwrap("".join(self._parts)), self._first, role=self._role, level=level)
         self._parts, self._first = [], 0
 
     def _command(self, name: str, source: Input) -> None:
@@ -170,7 +171,7 @@ class _Writer:
             self._heading(name, _words(source.argument()))
         elif name == "includegraphics":
             source.group("[")
-            self._emit(self._draft.picture(source.argument()))
+            self._emit(self._manuscript.picture(source.argument()))
         elif name in ("textsuperscript", "textsubscript"):
             self._emit(script(_words(source.argument()), name == "textsuperscript"))
         elif name in ("par", "caption"):
@@ -193,7 +194,7 @@ class _Writer:
 
     def _heading(self, name: str, words: str) -> None:
         if name == "title":
-            self._draft.title = words
+            self._manuscript.title = words
         self._flush()
         self._emit(words)
         self._flush(_HEADINGS.get(name, 1))

@@ -6,20 +6,21 @@ numbers of problems, and take indented Chinese prose and MkDocs admonitions for 
 
 import re
 
+from formulas.characters import HAN
 from loaders.model import Role
 from loaders.piece import Piece
 from loaders.text.delimiters import mask
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 from loaders.text.marks import strip_marks
 from loaders.text.tokens import SWALLOWED_LINE
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:(?:[\w-]+:|[ \t#-])[^\n]*\n|\n){1,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"^([\w-]+):[ \t]*(\S.*)$", re.MULTILINE)
 _INDENTED = re.compile(r"^([^\s>*+!?=:<\d-].*\n(?>(?:[ \t]*\n)+))((?>(?:(?: {4}|\t).*(?:\n|\Z))+))", re.MULTILINE)
-_NOT_CODE = re.compile(r"[\u4e00-\u9fff]|```|~~~|\$[$\\]|\\[A-Za-z(\[]{2}|(?:[a-z]{2,},? ){4}[^\n]*[.?]$", re.MULTILINE)
+_NOT_CODE = re.compile(rf"[{HAN}]|```|~~~|\$[$\\]|\\[A-Za-z(\[]{{2}}|(?:[a-z]{{2,}},? ){{4}}[^\n]*[.?]$", re.MULTILINE)
 _QUOTE = re.compile(r"[ \t]*(?:>[ \t]?)+")
 _LINE = re.compile(
-    r"[ \t]*+(?:(?P<hashes>#{1,6})(?:[ \t]+|(?=[\u4e00-\u9fff]))"
+    rf"[ \t]*+(?:(?P<hashes>#{{1,6}})(?:[ \t]+|(?=[{HAN}]))"
     r"|(?P<rule>(?:={3,}+|-{3,}+|(?>(?:[*-] ?){3,}))[ \t]*$)"
     r"|(?P<ruler>(?=[^|]*\|)(?=[^-]*-)[|: \t-]++$)"
     r"|(?P<row>\|(?=.*\|[ \t]*$))"
@@ -30,36 +31,36 @@ _LINE = re.compile(
 )
 
 
-def read(piece: Piece, draft: Draft) -> None:
+def read(piece: Piece, manuscript: Manuscript) -> None:
     text = str(piece.content)
     if front := _FRONT_MATTER.match(text):
         settings = {key: value.strip("\"' ") for key, value in _SETTING.findall(front[1])}
-        draft.title = settings.pop("title", "")
-        draft.metadata += settings.items()
+        manuscript.title = settings.pop("title", "")
+        manuscript.metadata += settings.items()
         text = "\n" * front[0].count("\n") + text[front.end() :]
     if ".txt" not in piece.name.lower():
-        text = _INDENTED.sub(lambda block: _mask_code(block, draft), text)
-    add_markdown(text, draft, line=1)
+        text = _INDENTED.sub(lambda block: _mask_code(block, manuscript), text)
+    add_markdown(text, manuscript, line=1)
 
 
-def _mask_code(block: re.Match[str], draft: Draft) -> str:
+def _mask_code(block: re.Match[str], manuscript: Manuscript) -> str:
     code = block[2].rstrip("\n")
     if _NOT_CODE.search(code):
         return block[0]
-    return block[1] + draft.literal(code) + SWALLOWED_LINE * code.count("\n") + block[2][len(code) :]
+    return block[1] + manuscript.literal(code) + SWALLOWED_LINE * code.count("\n") + block[2][len(code) :]
 
 
-def add_markdown(text: str, draft: Draft, line: int = 0, role: Role = "") -> None:
+def add_markdown(text: str, manuscript: Manuscript, line: int = 0, role: Role = "") -> None:
     """Add the blocks of `text`, which begins on `line`; 0 where its lines mean nothing to the reader."""
     lines: list[str] = []
     first = line
 
     def flush(level: int = 0) -> None:
         if lines:
-            draft.add(strip_marks("\n".join(lines), draft), first, role=role, level=level)
+            manuscript.add(strip_marks("\n".join(lines), manuscript), first, role=role, level=level)
             lines.clear()
 
-    for written in mask(text, draft, "markdown", _read_element).split("\n"):
+    for written in mask(text, manuscript, "markdown", _read_element).split("\n"):
         content = written[quote.end() :] if ">" in written and (quote := _QUOTE.match(written)) else written
         mark = _LINE.match(content)
         kind = mark.lastgroup if mark else None
@@ -84,7 +85,7 @@ def add_markdown(text: str, draft: Draft, line: int = 0, role: Role = "") -> Non
     flush()
 
 
-def _read_element(html: str, draft: Draft) -> str:
+def _read_element(html: str, manuscript: Manuscript) -> str:
     from loaders.documents.html import read_fragment  # Late, since most Markdown needs no HTML parser.
 
-    return read_fragment(html, draft)
+    return read_fragment(html, manuscript)

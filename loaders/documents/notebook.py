@@ -9,7 +9,7 @@ from loaders.json_text import parse
 from loaders.limits import Unreadable
 from loaders.neighbours import Neighbours
 from loaders.piece import Piece
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 
 
 def gather(text: str, neighbours: Neighbours, encoding: str) -> tuple[dict[str, str], dict[str, bytes]]:
@@ -17,22 +17,24 @@ def gather(text: str, neighbours: Neighbours, encoding: str) -> tuple[dict[str, 
     return {}, neighbours.images(figures.references(prose))
 
 
-def read(piece: Piece, draft: Draft) -> None:
+def read(piece: Piece, manuscript: Manuscript) -> None:
     for cell in _cells(str(piece.content)):
         source = _text(cell.get("source"))
         if cell.get("cell_type") == "heading":
-            add_markdown(f"# {source}", draft)
+            add_markdown(f"# {source}", manuscript)
         elif cell.get("cell_type") != "code":
             for name, bundle in _object(cell.get("attachments")).items():
                 for spelling in (name, quote(name, errors="replace")):
-                    draft.images[f"attachment:{spelling}"] = _picture(_object(bundle))
-            add_markdown(source, draft)
+                    manuscript.images[f"attachment:{spelling}"] = _picture(_object(bundle))
+            add_markdown(source, manuscript)
         elif source.startswith(("%%latex", "%%markdown")) and not cell.get("outputs"):
-            add_markdown(source.partition("\n")[2], draft)
+            add_markdown(source.partition("\n")[2], manuscript)
         for output in _objects(cell.get("outputs")):
             bundle = _object(output.get("data"))
-            add_markdown(_text(bundle.get("text/latex") or bundle.get("text/markdown") or output.get("latex")), draft)
-            draft.add(draft.picture("", _picture(bundle)))
+            add_markdown(
+                _text(bundle.get("text/latex") or bundle.get("text/markdown") or output.get("latex")), manuscript
+            )
+            manuscript.add(manuscript.picture("", _picture(bundle)))
 
 
 def _cells(text: str) -> list[dict[str, Any]]:

@@ -7,11 +7,11 @@ import re
 from html import escape, unescape
 
 from loaders import limits
-from loaders.documents.elements import Element, Walker, mathml, name_of, parse_xml, place_of, tex, text_of
+from loaders.documents.elements import Element, Walker, line_of, mathml, name_of, parse_xml, tex, text_of
 from loaders.limits import Unreadable
 from loaders.model import Role
 from loaders.piece import Piece
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 from loaders.text.marks import strip_html
 from loaders.text.tokens import LINE_BREAK
 
@@ -41,26 +41,26 @@ _ENTITY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:([A-Za-z][\w.-]{0,40});|(?
 _DECLARED = re.compile(r"""<!ENTITY\s+([\w.-]+)\s+(?:"([^"]*)"|'([^']*)')""")
 
 
-def read(piece: Piece, draft: Draft) -> None:
+def read(piece: Piece, manuscript: Manuscript) -> None:
     text = str(piece.content)
     lead = len(text) - len(text.lstrip())
     if lead == len(text):
         return
-    root = parse_xml(_Entities(text, draft).resolve(text[lead:]).encode("utf-8", "replace"), "utf-8")
-    _Tree(draft).walk(root)
-    for block in draft.blocks:
+    root = parse_xml(_Entities(text, manuscript).resolve(text[lead:]).encode("utf-8", "replace"), "utf-8")
+    _Tree(manuscript).walk(root)
+    for block in manuscript.blocks:
         block.line += text.count("\n", 0, lead)
         if "</" in block.text or "/>" in block.text:  # Moodle and other banks keep HTML as text.
-            block.text = strip_html(block.text, draft).strip()
-    draft.title = next((block.text for block in draft.blocks[:3] if block.level), "")
+            block.text = strip_html(block.text, manuscript).strip()
+    manuscript.title = next((block.text for block in manuscript.blocks[:3] if block.level), "")
 
 
 class _Entities:
     """Character entities such as `&alpha;` come from a DTD that is never loaded, so they are written out here."""
 
-    def __init__(self, text: str, draft: Draft) -> None:
+    def __init__(self, text: str, manuscript: Manuscript) -> None:
         self._declared = {name: first or second for name, first, second in _DECLARED.findall(text[:100_000])}
-        self._draft = draft
+        self._manuscript = manuscript
         self._room = limits.MACRO_USE_CHARACTERS + len(text)
 
     def resolve(self, text: str, depth: int = 0) -> str:
@@ -79,13 +79,13 @@ class _Entities:
             return self.resolve(self._declared[name], depth + 1)
         if (character := unescape(entity[0])) != entity[0]:
             return escape(character)
-        self._draft.report("note", "", f"the entity {entity[0]} is defined outside the file, and was left out")
+        self._manuscript.report("note", "", f"the entity {entity[0]} is defined outside the file, and was left out")
         return ""
 
 
 class _Tree(Walker):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(draft)
+    def __init__(self, manuscript: Manuscript) -> None:
+        super().__init__(manuscript)
         self._has_text: dict[Element, bool] = {}
 
     def is_block(self, element: Element, name: str) -> bool:
@@ -114,18 +114,18 @@ class _Tree(Walker):
             return ""
         if name == "math" and len(element):
             parent = element.getparent()
-            return mathml(element, self.draft, parent is not None and name_of(parent) == "equation")
+            return mathml(element, self.manuscript, parent is not None and name_of(parent) == "equation")
         if not len(element) and (source := element.get("latex") or element.get("tex")):
-            return tex(source, self.draft)
+            return tex(source, self.manuscript)
         if name in (*_TEX, "math"):
-            return tex(text_of(element), self.draft)
+            return tex(text_of(element), self.manuscript)
         if name in _FORMULAS or name == "alternatives":
             return self._formula(element, name)
         if name in _PICTURES:
             addresses = (value for key, value in element.items() if key.endswith(("src", "href", "fileref")))
-            return self.draft.picture(next(addresses, ""))
+            return self.manuscript.picture(next(addresses, ""))
         if name in ("code", "preformat", "programlisting", "pre"):
-            return self.draft.literal(text_of(element))
+            return self.manuscript.literal(text_of(element))
         return LINE_BREAK if name in ("newline", "break", "br") else " " if name == "space" else None
 
     def _formula(self, element: Element, name: str) -> str | None:
@@ -135,13 +135,13 @@ class _Tree(Walker):
         sources = [inner for kind, inner in inside if kind in _TEX and text_of(inner).strip()]
         trees = [inner for kind, inner in inside if kind == "math"]
         if len(sources) == 1 and len(trees) <= 1:
-            return tex(text_of(sources[0]), self.draft, display)
+            return tex(text_of(sources[0]), self.manuscript, display)
         if len(trees) == 1 and not sources and name != "equation":
-            return mathml(trees[0], self.draft, display)
+            return mathml(trees[0], self.manuscript, display)
         if sources or trees or name == "alternatives":
             return None
         if not len(element) and "$" not in text_of(element):
-            return tex(text_of(element), self.draft, display)
+            return tex(text_of(element), self.manuscript, display)
         if any(kind in _PICTURES for kind, _ in inside):
-            self.draft.report("formula", place_of(element), "it is only a picture; add its MathML or LaTeX")
+            self.manuscript.report("formula", line_of(element), "it is only a picture; add its MathML or LaTeX")
         return None

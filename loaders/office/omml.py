@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 
+from formulas.characters import HAN
 from loaders.documents.elements import Element, name_of
 from loaders.office.package import attribute, setting
 from loaders.office.symbol_font import symbol
 
 _FUNCTIONS = "arcsin arccos arctan sinh cosh tanh coth sin cos tan cot sec csc log ln lg exp lim max min det gcd"
 _FUNCTION = re.compile(rf"(?<![A-Za-z\\])({'|'.join(_FUNCTIONS.split())})(?![a-z])")
-_CHINESE = re.compile("[\u4e00-\u9fff]+")
+_CHINESE = re.compile(f"[{HAN}]+")
 _CHARACTERS = str.maketrans(
     {"{": r"\{", "}": r"\}", "%": r"\%", "#": r"\#", "$": r"\$", "〖": "{", "〗": "}", "−": "-"}
     | dict.fromkeys("\u2061\u2062\u2063▒\u200b", "")

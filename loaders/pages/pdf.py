@@ -21,7 +21,7 @@ from loaders.limits import Unreadable
 from loaders.office.symbol_font import PRIVATE_CODES
 from loaders.piece import Piece
 from loaders.text.delimiters import mask
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 from loaders.text.marks import script
 from loaders.text.tokens import LINE_BREAK, unwrap
 
@@ -56,7 +56,7 @@ class _Line:
         parts = []
         for shift, glyphs in groupby(self.glyphs, key=self._shift):
             text = "".join(glyph.text for glyph in glyphs)
-            parts.append(script(text.strip(), shift > 0) + " " * text.endswith(" ") if shift else text)
+            parts.append(script(text.strip(), shift > 0) + (" " if text.endswith(" ") else "") if shift else text)
         return _STYLED.sub(lambda styled: unicodedata.normalize("NFKC", styled[0]), "".join(parts)).strip()
 
     def _shift(self, glyph: _Glyph) -> int:
@@ -64,21 +64,23 @@ class _Line:
         return (rise > 0.15) - (rise < -0.08)
 
 
-def read(piece: Piece, draft: Draft) -> None:
+def read(piece: Piece, manuscript: Manuscript) -> None:
     try:
         with pypdfium2.PdfDocument(piece.content) as document:
-            draft.title = _title(document)
+            manuscript.title = _title(document)
             scans = [
-                number for number in range(1, len(document) + 1) if not _read_page(document[number - 1], number, draft)
+                number
+                for number in range(1, len(document) + 1)
+                if not _read_page(document[number - 1], number, manuscript)
             ]
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
             raise Unreadable("it has a password; save a copy without one") from error
         raise Unreadable("it is damaged, or not a PDF; open it in a viewer and print it to a new PDF") from error
-    if not draft.blocks:
+    if not manuscript.blocks:
         raise Unreadable(f"it has no text layer, so it is probably a scan; {_OCR}")
     if scans:
-        draft.report("note", f"page {', '.join(map(str, scans[:50]))}", f"there is no text layer here; {_OCR}")
+        manuscript.report("note", f"page {', '.join(map(str, scans[:50]))}", f"there is no text layer here; {_OCR}")
 
 
 def _title(document: Any) -> str:
@@ -89,7 +91,7 @@ def _title(document: Any) -> str:
     return "" if re.search(r"(?i)^untitled|^microsoft word|\.(?:docx?|dvi|tex|pdf)$", title) else title
 
 
-def _read_page(page: Any, number: int, draft: Draft) -> bool:
+def _read_page(page: Any, number: int, manuscript: Manuscript) -> bool:
     """Whether the page has text."""
     lines = _lines(page.get_textpage())
     page.close()
@@ -101,9 +103,9 @@ def _read_page(page: Any, number: int, draft: Draft) -> bool:
         texts.append(text := _joined(paragraph))
         is_heading = paragraph[0].size > 1.15 * usual_size and len(text) < 80 and not _MATHEMATICS.search(text)
         if not (text.isdigit() and paragraph[0] is lines[-1]):  # The page's number.
-            draft.add(mask(text, draft), page=number, level=2 if is_heading and len(text) > 1 else 0)
+            manuscript.add(mask(text, manuscript), page=number, level=2 if is_heading and len(text) > 1 else 0)
     if any(map(_MATHEMATICS.search, texts)):
-        draft.report("formula", f"page {number}", _GLYPHS)
+        manuscript.report("formula", f"page {number}", _GLYPHS)
     return True
 
 

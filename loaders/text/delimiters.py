@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
+from formulas.characters import HAN
 from loaders import limits
 from loaders.figures import MARKDOWN_IMAGE, target
 from loaders.text.macros import group_end
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 from loaders.text.tokens import SWALLOWED_LINE, TOKEN_CHARACTERS, count_lines
 
 ENVIRONMENTS = (
@@ -31,30 +32,32 @@ _TO_DOLLAR = re.compile(
     rf"(?>(?:[^$\\\n{TOKEN_CHARACTERS}]++|\\textbackslash\$(?=\$?\d)|\\[^\n]|\\?\n(?![ \t>]*\n))*)(?=\$)"
 )
 _STRAY_DOLLAR = re.compile(
-    r"^\$(?=[ \t]*$|(?:[(（]\d[)）])?[\u4e00-\u9fff“])|(?<=[。．.，；;？：\u4e00-\u9fff])\$(?=[ \t]*$)", re.MULTILINE
+    rf"^\$(?=[ \t]*$|(?:[(（]\d[)）])?[{HAN}“])|(?<=[。．.，；;？：{HAN}])\$(?=[ \t]*$)", re.MULTILINE
 )
 _TEXT_GROUP = re.compile(r"\\(?:text\w*|[mhf]box|ce|tag\*?|intertext)\s*\{(?>(?:[^{}]|\{[^{}]*\})*)$|\{\s*$")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _QUOTE_MARKS = re.compile(r"\n[ \t]*(?:>[ \t]?)+")
-_AMOUNT = re.compile(r" ?\d[\d,.]*+[kKmM]?(?![\w^{(])|\d[\d,.]*+(?=[\u4e00-\u9fff])")
+_AMOUNT = re.compile(rf" ?\d[\d,.]*+[kKmM]?(?![\w^{{(])|\d[\d,.]*+(?=[{HAN}])")
 _TEX_SIGN = re.compile(r"\\[A-Za-z]|[=^_<>＝≤≥]")
 _WORDS = re.compile(
-    r"(?<![\w\\])(?:[A-Za-z]{3,}|or|to|in|at|is|of|on|if|so|by|vs)\W|[\u4e00-\u9fff|]|[,;/~–—(-]\s*(?:[A-Z]{2})?$"
+    rf"(?<![\w\\])(?:[A-Za-z]{{3,}}|or|to|in|at|is|of|on|if|so|by|vs)\W|[{HAN}|]|[,;/~–—(-]\s*(?:[A-Z]{{2}})?$"
 )
 _SHELL_NAME = re.compile(r"\{?[A-Z][A-Z_]{2,}\b[^=^\\]*[\s/:]$")
 
 Dialect = Literal["text", "markdown", "latex"]
 Found = tuple[str, int] | None
 """What stands in for a stretch of text, and where that stretch ends."""
-ElementReader = Callable[[str, Draft], str]
+ElementReader = Callable[[str, Manuscript], str]
 """Reads an HTML element that is no prose, such as `math` or `pre`. Only Markdown has those."""
 
 
-def mask(text: str, draft: Draft, dialect: Dialect = "text", read_element: ElementReader | None = None) -> str:
+def mask(
+    text: str, manuscript: Manuscript, dialect: Dialect = "text", read_element: ElementReader | None = None
+) -> str:
     """The text with a token for each formula and, in Markdown, for code. Lines can still be counted in it."""
     search = _OPENERS[dialect].search
-    scanner = _Scanner(text, draft, dialect, read_element)
+    scanner = _Scanner(text, manuscript, dialect, read_element)
     parts: list[str] = []
     done = position = 0
     while opener := search(text, position):
@@ -70,11 +73,11 @@ def mask(text: str, draft: Draft, dialect: Dialect = "text", read_element: Eleme
 
 
 class _Scanner:
-    def __init__(self, text: str, draft: Draft, dialect: Dialect, read_element: ElementReader | None) -> None:
+    def __init__(self, text: str, manuscript: Manuscript, dialect: Dialect, read_element: ElementReader | None) -> None:
         self.read_element = read_element
         self.is_latex = dialect == "latex"
         self.text = text
-        self.draft = draft
+        self.manuscript = manuscript
         self._next: dict[str, int] = {}
 
     def read(self, opener: re.Match[str]) -> Found:
@@ -111,9 +114,9 @@ class _Scanner:
         if "\n" in latex and self._line_before(start).lstrip().startswith(">"):
             latex = _QUOTE_MARKS.sub("\n", latex)
         if "![" in latex:  # Dollars round a whole problem, figure and all.
-            pictures = "".join(self.draft.picture(target(each)) for each in MARKDOWN_IMAGE.finditer(latex))
-            return self.draft.maths(MARKDOWN_IMAGE.sub(" ", latex), display) + pictures
-        return self.draft.maths(latex, display)
+            pictures = "".join(self.manuscript.picture(target(each)) for each in MARKDOWN_IMAGE.finditer(latex))
+            return self.manuscript.maths(MARKDOWN_IMAGE.sub(" ", latex), display) + pictures
+        return self.manuscript.maths(latex, display)
 
     def _inline(self, start: int) -> Found:
         text = self.text
@@ -196,12 +199,12 @@ class _Scanner:
         if (
             mark[-1] == "["
             and not self.is_latex
-            and re.fullmatch(r"[\d, -]+|[A-Za-z ]{4,}|[\u4e00-\u9fff]+", self.text[start:end])
+            and re.fullmatch(rf"[\d, -]+|[A-Za-z ]{{4,}}|[{HAN}]+", self.text[start:end])
         ):
             return None  # Markdown's escaped brackets, as in a citation \[1\].
         if len(mark) == 3:  # kramdown doubles the backslashes of the delimiters and escapes its own marks.
             latex = re.sub(r"\\([_*]|\\(?=[A-Za-z{}]))", r"\1", self.text[start:end])
-            return self.draft.maths(latex, mark[-1] == "["), end + 3
+            return self.manuscript.maths(latex, mark[-1] == "["), end + 3
         return self._maths(start, end, mark[-1] == "["), end + 2
 
     def _code(self, mark: str, start: int, body: int) -> Found:
@@ -214,7 +217,7 @@ class _Scanner:
         # TeX's ``quotation marks'' are not code.
         if mark[0] == "~" or close < 0 or (mark == "``" and "''" in text[body:close]):
             return None
-        return self.draft.literal(text[body:close]), close + len(mark)
+        return self.manuscript.literal(text[body:close]), close + len(mark)
 
     def _fence(self, mark: str, language: str, body: int) -> Found:
         close = re.compile(rf"\n[ \t>]*{mark}+[ \t]*$", re.MULTILINE).search(self.text, body)
@@ -224,7 +227,7 @@ class _Scanner:
         if language == "math":
             return self._maths(body, end, True), after
         code = self.text[body:end].strip("\n")
-        return self.draft.literal(code) if code.strip() else "", after
+        return self.manuscript.literal(code) if code.strip() else "", after
 
     def _element(self, mark: str, start: int) -> Found:
         """HTML in Markdown whose content is not prose."""
@@ -235,4 +238,4 @@ class _Scanner:
         end += len(closer)
         if mark == "<!--":
             return "", end
-        return (self.read_element(self.text[start:end], self.draft), end) if self.read_element else None
+        return (self.read_element(self.text[start:end], self.manuscript), end) if self.read_element else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from loaders.text.manuscript import Block, Draft
+from loaders.text.manuscript import Block, Manuscript
 from loaders.text.roles import SECTION, number_of
 
 _ANSWER_KEY = re.compile(
@@ -26,22 +26,22 @@ class Exercise:
     blocks: list[Block] = field(default_factory=list)
 
 
-def split_paper(blocks: list[Block], draft: Draft) -> tuple[list[Block], list[Exercise]]:
+def split_paper(blocks: list[Block], manuscript: Manuscript) -> tuple[list[Block], list[Exercise]]:
     """What belongs to no problem, such as the title and instructions, and the problems."""
     rest: list[Block] = []
     exercises: list[Exercise] = []
     times: dict[int, int] = {}
     target, heading, fresh, in_instructions = rest, "", True, False
     for index, block in enumerate(blocks):
-        words = draft.source(block.text[:200]).strip()
+        words = manuscript.source(block.text[:200]).strip()
         number = number_of(words)
         last = exercises[-1].number if exercises else 0
         if (
             len(exercises) > 1
             and _ANSWER_KEY.fullmatch(words)
-            and _begins_key(blocks[index + 1 : index + 6], exercises, draft)
+            and _begins_key(blocks[index + 1 : index + 6], exercises, manuscript)
         ):
-            _attach_answers(blocks[index:], exercises, rest, draft)
+            _attach_answers(blocks[index:], exercises, rest, manuscript)
             break
         if number is not None and in_instructions and number == 1 and not fresh:
             in_instructions = False
@@ -55,7 +55,7 @@ def split_paper(blocks: list[Block], draft: Draft) -> tuple[list[Block], list[Ex
             exercises.append(Exercise(number, label, heading))
             target, fresh = exercises[-1].blocks, False
         elif SECTION.match(words) or (block.level and not _is_marker(words)):
-            target, heading, fresh, in_instructions = rest, draft.plain(block.text)[:80], True, False
+            target, heading, fresh, in_instructions = rest, manuscript.plain(block.text)[:80], True, False
         if not exercises and _INSTRUCTIONS.match(words):
             in_instructions = fresh = True
         target.append(block)
@@ -66,21 +66,21 @@ def _is_marker(heading: str) -> bool:
     return re.match(r"\W*(?:解|答|分析|详解|(?i:solution|answer))(?!答题)", heading) is not None
 
 
-def _begins_key(following: list[Block], exercises: list[Exercise], draft: Draft) -> bool:
+def _begins_key(following: list[Block], exercises: list[Exercise], manuscript: Manuscript) -> bool:
     """ "参考答案" may also head one problem's answer. A key goes back to an earlier number, or is a table."""
-    texts = [draft.source(block.text[:40]) for block in following]
+    texts = [manuscript.source(block.text[:40]) for block in following]
     number = next((number for number in map(number_of, texts) if number is not None), None)
     if any(text.startswith("题号") or _CHOICES_IN_A_ROW.match(text) for text in texts[:2]):
         return True
     return number <= exercises[-1].number if number is not None else any(text.startswith("题号") for text in texts)
 
 
-def _attach_answers(key: list[Block], exercises: list[Exercise], rest: list[Block], draft: Draft) -> None:
+def _attach_answers(key: list[Block], exercises: list[Exercise], rest: list[Block], manuscript: Manuscript) -> None:
     """The key follows the paper's order. Whatever it holds is kept off the problems' stems."""
     target, position = rest, 0
     for whole in _attach_tables(key, exercises):
         for text in _NEXT_SHORT_ANSWER.split(whole.text):
-            words = draft.source(text[:200])
+            words = manuscript.source(text[:200])
             number = number_of(words)
             ahead = range(position, min(len(exercises), position + (40 if target is rest else _SKIPPED_NUMBERS)))
             found = next((index for index in ahead if exercises[index].number == number), None)

@@ -200,7 +200,7 @@ class Macros:
             if re.fullmatch(r"(?:#\d)*", parameters) and not (definer[0] in "ex" and name in body):
                 self._store(name, Macro(body, len(parameters) // 2))
         elif definer == "DeclareMathOperator":
-            self._store(name, Macro(rf"\operatorname{'*' * starred}{{{source.argument()}}}"))
+            self._store(name, Macro(rf"\operatorname{'*' if starred else ''}{{{source.argument()}}}"))
         elif definer == "DeclarePairedDelimiter":
             self._store(name, Macro(rf"\left{source.argument()} #1\right{source.argument()}", 1))
         elif definer.endswith("DocumentCommand"):

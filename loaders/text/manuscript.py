@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from loaders import figures
-from loaders.model import Document, Figure, Paragraph, Problem, Role, Span
+from loaders.model import Document, Fault, Figure, Paragraph, Role, Span
 from loaders.text.macros import DEFINITION, Macros
 from loaders.text.prose import find_formulas
 from loaders.text.tokens import SWALLOWED_LINE, TOKEN, token
@@ -39,13 +39,13 @@ class Block:
     level: int = 0
 
 
-class Draft:
+class Manuscript:
     def __init__(self, file: str, images: Mapping[str, bytes]) -> None:
         self.file = file
         self.title = ""
         self.blocks: list[Block] = []
         self.metadata: list[tuple[str, str]] = []
-        self.problems: list[Problem] = []
+        self.faults: list[Fault] = []
         self.missing_figures: list[str] = []
         self.images = dict(images)
         self.macros = Macros(self._give_up_macro)
@@ -80,7 +80,7 @@ class Draft:
             self.blocks.append(Block(text, line, page, role, level))
 
     def report(self, kind: Literal["formula", "figure", "note"], place: str, cause: str) -> None:
-        self.problems.append(Problem(kind, self.file, place, cause))
+        self.faults.append(Fault(kind, self.file, place, cause))
 
     def source(self, text: str) -> str:
         """The text with its formulas bare and its pictures gone."""

@@ -7,8 +7,9 @@ are far more often maths than marks.
 import re
 from html import unescape
 
+from formulas.characters import HAN
 from loaders import figures
-from loaders.text.manuscript import Draft
+from loaders.text.manuscript import Manuscript
 from loaders.text.tokens import TOKEN
 
 _ANY_MARK = re.compile(r"[\\<&*_~^\[`{]|:\w+:")
@@ -29,7 +30,7 @@ _EMPHASIS = re.compile(
     r"(?<![A-Za-z0-9*)])(\*{1,3})(?![\s*])([^*\n]{1,500}?)(?<![\s(])\1(?![A-Za-z0-9*(])"
     r"|(?<![\w}])(_{1,3})(?![\s_])([^_\n]{1,500}?)(?<!\s)\3(?![\w{])"
     r"|(~~)(?![\s~])([^~\n]{1,500}?)(?<!\s)~~(?!~)"
-    r"|(?<!\*)(\*\*)(?=[A-Za-z]{3}|[\u4e00-\u9fff])([^*\n]{1,500}?)(?<!\s)\*\*"
+    rf"|(?<!\*)(\*\*)(?=[A-Za-z]{{3}}|[{HAN}])([^*\n]{{1,500}}?)(?<!\s)\*\*"
 )
 _ESCAPE = re.compile(r"\\([$#%&*_`\[\]<>.!+|~-])")
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -63,15 +64,15 @@ def script(content: str, raised: bool) -> str:
     return f"{'^' if raised else '_'}{{{content.strip()}}}"
 
 
-def strip_marks(text: str, draft: Draft) -> str:
+def strip_marks(text: str, manuscript: Manuscript) -> str:
     if not _ANY_MARK.search(text):
         return text
     if "![" in text:
-        text = figures.MARKDOWN_IMAGE.sub(lambda image: draft.picture(figures.target(image)), text)
+        text = figures.MARKDOWN_IMAGE.sub(lambda image: manuscript.picture(figures.target(image)), text)
     if "\\" in text:
-        text = _strip_latex(text, draft)
+        text = _strip_latex(text, manuscript)
     if "<" in text:
-        text = strip_html(text, draft)
+        text = strip_html(text, manuscript)
     if "](" in text:
         text = _LINK.sub(lambda link: link[1] if _ADDRESS.match(link[2]) else link[0], text)
     text = _DIRECTIVE.sub("", text)
@@ -90,18 +91,18 @@ def _script(match: re.Match[str]) -> str:
     return script(_TAG.sub("", match[2] or match[4] or "").strip("~"), (match[1] or match[3]).lower() == "p")
 
 
-def _strip_latex(text: str, draft: Draft) -> str:
-    text = figures.LATEX_IMAGE.sub(lambda image: draft.picture(figures.target(image)), text)
+def _strip_latex(text: str, manuscript: Manuscript) -> str:
+    text = figures.LATEX_IMAGE.sub(lambda image: manuscript.picture(figures.target(image)), text)
     if "{tabular}" in text or "\\hline" in text:
         text = _TABULAR.sub(lambda mark: " | " if mark[1] else "\n", text)
     text = _TEXT_LAYOUT.sub(" ", text)
     text = _TEXT_SYMBOL.sub(lambda symbol: TEXT_SYMBOLS[symbol[1]], _SCRIPT.sub(_script, text))
-    text = _TEXT_STYLE.sub(lambda styled: styled[1] if styled[1].strip("~ ") else draft.literal("____"), text)
-    return _ESCAPE.sub(lambda escape: draft.literal(escape[1]) if escape[1] in "*_[]~" else escape[1], text)
+    text = _TEXT_STYLE.sub(lambda styled: styled[1] if styled[1].strip("~ ") else manuscript.literal("____"), text)
+    return _ESCAPE.sub(lambda escape: manuscript.literal(escape[1]) if escape[1] in "*_[]~" else escape[1], text)
 
 
-def strip_html(text: str, draft: Draft) -> str:
-    text = figures.IMAGE_TAG.sub(lambda image: draft.picture(figures.target(image)), text)
+def strip_html(text: str, manuscript: Manuscript) -> str:
+    text = figures.IMAGE_TAG.sub(lambda image: manuscript.picture(figures.target(image)), text)
     for _ in range(3):
         text = _SHORT_TAG.sub(r"\2", text)
     text = _CELL.sub(" | ", _SCRIPT.sub(_script, text))

@@ -9,18 +9,19 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from formulas.characters import HAN
+
 _RELATIONS = "=＝═<>＜＞≤≥⩽⩾≦≧≠≈≡∝∈∉⊂⊆⊥∥∽≌→⟶⇌⇋⇄"
 _OPERATORS = _RELATIONS + r"+＋\-－−–﹣*＊×✕⋅·•∙/／÷±∓∪∩^∶"
 _SCRIPTS = "²³¹⁰⁴-ⁿ₀-ₜ"
 _LETTERS = "A-Za-zΑ-ωϕϵµℓ∆Ａ-Ｚａ-ｚ\U0001d400-\U0001d7ff"
-_CHINESE = "\u4e00-\u9fff"
 # Physics writes F浮=ρ液gV排 with no mark for its subscripts. These characters seldom begin a word after a letter.
 _SUBSCRIPT = (
     "浮|液|排|物|总|合|水|吸|放|额|实|甲|乙|丙|初|末|有用?|机械?|拉|压|支|阻|牵|动|静|内|外|电|热|气|冰|木|铁|铜|铝|石|球|车|"
     "人|绳|灯|滑|损|源|测|真|左|右|最大|最小|平均|侧|底|表|安|洛|向|弹|摩|地|月|酒精|油"
 )
 _BARE_SUBSCRIPT = (
-    rf"(?<=[{_LETTERS}])(?:{_SUBSCRIPT})(?=[{_LETTERS}{_OPERATORS}()]| [{_OPERATORS}]|[^{_CHINESE}]|$|[可得知])"
+    rf"(?<=[{_LETTERS}])(?:{_SUBSCRIPT})(?=[{_LETTERS}{_OPERATORS}()]| [{_OPERATORS}]|[^{HAN}]|$|[可得知])"
 )
 _CONDITION = "(?:点燃|通电|电解|光照|催化剂|熔融|煅烧|[、，]?(?:加热|高温|高压))"
 # Pasted as plain text, a reaction loses the equals sign that stood under its condition: C+O2点燃CO2.
@@ -30,7 +31,7 @@ _SIGN = re.compile(rf"[{_RELATIONS}{_SCRIPTS}^√]|_\{{|\\[A-Za-z]|点燃|加热
 _RUN = re.compile(
     rf"(?>(?:[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9０-９ .,，:!'′″|%()\[\]\\√∞∠△▱⊙°℃↑↓∑∫∂∇½⅓¼¾]++"
     r"|\{(?>(?:[^{}\n\U000f0000-\U0010fffd]|\{[^{}\n\U000f0000-\U0010fffd]{0,200}\}){0,200})\}"
-    rf"|[—─]{{1,2}}(?=→)|_[{_CHINESE}]?|[（(](?:浓|稀|熔融|胶体|过量|少量)[)）]|(?<=\()(?:浓|稀|熔融|胶体|过量|少量)(?=\))"
+    rf"|[—─]{{1,2}}(?=→)|_[{HAN}]?|[（(](?:浓|稀|熔融|胶体|过量|少量)[)）]|(?<=\()(?:浓|稀|熔融|胶体|过量|少量)(?=\))"
     rf"|（[{_LETTERS}{_OPERATORS}{_SCRIPTS}0-9 .,，^_{{}}℃°√∞∠△′'|%]{{1,60}}）|{_BARE_SUBSCRIPT}"
     rf"|(?<=[=＝═→⇌(\[]){_CONDITION}+(?=[=＝═→⇌)\]A-Z\d])|(?<=[A-Za-z\d]){_CONDITION}+(?=[=＝═→⇌])"
     rf"|{_BARE_CONDITION}|(?<=[A-Za-z])：(?=[A-Za-z]{{1,2}}[=＝][A-Za-z\d]{{1,3}}：)|(?<=[=＝：]\d)：(?=\d))+)"

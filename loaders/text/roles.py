@@ -3,7 +3,7 @@
 import re
 
 from loaders.model import Role
-from loaders.text.manuscript import Block, Draft
+from loaders.text.manuscript import Block, Manuscript
 from loaders.text.tokens import count_lines
 
 _ANSWER = "(?:参考|正确|标准)?答案"
@@ -61,7 +61,7 @@ def cut(blocks: list[Block], at_numbers: bool) -> list[Block]:
     return divided
 
 
-def assign_roles(blocks: list[Block], draft: Draft, one_problem: bool) -> None:
+def assign_roles(blocks: list[Block], manuscript: Manuscript, one_problem: bool) -> None:
     """Give each block the role that the last marker named, and call what leads up to a marker the stem.
 
     In a longer document a heading or a problem's number ends a role. Within one problem, what follows the options is
@@ -74,7 +74,7 @@ def assign_roles(blocks: list[Block], draft: Draft, one_problem: bool) -> None:
         if block.role in ("option", "answer", "solution"):
             role = block.role
         else:
-            opening = (draft.source(block.text[:2]) + block.text[2:40])[:40]  # A marker may stand inside dollars.
+            opening = (manuscript.source(block.text[:2]) + block.text[2:40])[:40]  # A marker may stand inside dollars.
             if marked := _marked_role(opening, blocks, index):
                 # A solution goes through the options one by one, and closes with 答：.
                 goes_on = role in ("answer", "solution") and (marked == "option" or opening.startswith("答："))

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from formulas.characters import HAN
+
 TOKEN_CHARACTERS = "\U000f0000-\U0010fffd"
 TOKEN = "[\U000f0000-\U000ffffd][\U00100000-\U0010fffd]"
 SWALLOWED_LINE = "\ufdd0"
@@ -10,7 +12,7 @@ SWALLOWED_LINE = "\ufdd0"
 LINE_BREAK = "\r"
 """A break that the author asked for, in a format whose own line ends are only spaces."""
 
-_CHINESE = "[\u3001-\u303f\u4e00-\u9fff\uff01-\uff5e]"
+_CHINESE = f"[\u3001-\u303f{HAN}\uff01-\uff5e]"
 _WRAPPED_CHINESE = re.compile(f"(?<={_CHINESE})[ \t]*+\n[ \t\n]*+(?={_CHINESE})")
 
 

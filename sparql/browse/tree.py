@@ -11,9 +11,10 @@ from weakref import WeakKeyDictionary
 
 from pyoxigraph import NamedNode
 
+from kg.schooling import STAGES, SUBJECTS
 from kg.store.generations import Generation
 from kg.triples import values
-from kg.vocabulary import GG, RDFS, SECTION, STAGES, SUBJECTS
+from kg.vocabulary import GG, RDFS, SECTION
 from sparql.catalogue import Concept, describe, texts
 from sparql.engine.running import select
 from sparql.engine.templates import compose

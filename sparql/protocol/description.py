@@ -27,9 +27,9 @@ def _service(endpoint: NamedNode, updates: bool, federates: bool) -> Iterator[Tr
     facts = {
         RDF.type: [SD.Service],
         SD.endpoint: [endpoint],
-        SD.supportedLanguage: [SD.SPARQL11Query, *[SD.SPARQL11Update] * updates],
+        SD.supportedLanguage: [SD.SPARQL11Query, *([SD.SPARQL11Update] if updates else [])],
         SD.resultFormat: list(map(NamedNode, sorted(formats))),
-        SD.feature: [SD.EmptyGraphs, *[SD.BasicFederatedQuery] * federates],
+        SD.feature: [SD.EmptyGraphs, *([SD.BasicFederatedQuery] if federates else [])],
         SD.extensionFunction: [getattr(GG, name) for name in FUNCTIONS],
         SD.extensionAggregate: [getattr(GG, name) for name in AGGREGATES],
     }

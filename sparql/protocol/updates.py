@@ -107,7 +107,7 @@ class _Step:
         if graphs and not data.has(graphs[0]):
             raise no_such_graph(graphs[0], HTTPStatus.BAD_REQUEST)
         if verb in ("CLEAR", "DROP") and (graphs or self._words[-1] in ("ALL", "NAMED")):
-            for graph in graphs or [*data.draft.triples.named_graphs(), *[DEFAULT] * ("ALL" in self._words)]:
+            for graph in graphs or [*data.draft.triples.named_graphs(), *([DEFAULT] if "ALL" in self._words else [])]:
                 (data.clear if verb == "CLEAR" else data.drop)(graph)
         elif verb not in ("ADD", "COPY", "MOVE") or len(graphs) != 2:
             raise SyntaxError("put white space between the keywords")
@@ -122,7 +122,7 @@ class _Step:
     def _modify(self, data: OwnData) -> None:
         update, blocks = self._update, self._blocks
         target = next((self._graph(name) for word, name in self._graphs if word == "WITH"), DEFAULT)
-        sources = [f"FROM {'NAMED ' * (word == 'NAMED')}{name}" for word, name in self._graphs if word != "WITH"]
+        sources = [f"FROM {'NAMED ' if word == 'NAMED' else ''}{name}" for word, name in self._graphs if word != "WITH"]
         dataset = update.dataset() or ({} if sources else {"default_graph": target})
         deleting = self._template(blocks["WHERE"] if len(blocks) == 1 else blocks.get("DELETE", ""))
         inserting = self._template(blocks.get("INSERT", ""))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from formulas.characters import HAN, HAN_CHARACTER, has_han
 from formulas.errors import FormulaError
 from formulas.notation import mathml_to_latex, parse_formula, read_span, to_latex
 from formulas.tree import Node
@@ -30,8 +31,7 @@ _WORD = re.compile(
 _BETWEEN_FORMULAS = re.compile(r"((?<![^\s；])[^\s=\\]+=[^\s=\\]*[\w)²³]) (?=\s*[\w(][^\s=]*=[^\s=])")
 _SIGNS = "=+-−*/^_<>≤≥≠≈×·÷±→⇌√∠△⊥∥∈|\\＝＋＜＞∫∑"
 _FUNCTIONS = re.compile(r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|lg|exp|sqrt|lim|pi|mod|d[xyzt]")
-_SENTENCE_END = re.compile(r"(?:(?<=[\u3400-\u9fff；])|(?<=[A-Za-z]{3}))\s*[?？!！]+(?=\s|$|[\u3400-\u9fff])")
-_HAN = re.compile(r"[\u3400-\u9fff]")
+_SENTENCE_END = re.compile(rf"(?:(?<=[{HAN}；])|(?<=[A-Za-z]{{3}}))\s*[?？!！]+(?=\s|$|[{HAN}])")
 _MATHS = re.compile(
     rf"[{re.escape(_SIGNS)}²³⁰-₉{{]|\w\(|\d[A-Za-z]|[A-Za-z] ?\d|\b(?:{_FUNCTIONS.pattern}) \w|\w!|\?\w"
 )
@@ -54,7 +54,7 @@ def split_query(text: str, forgives: Callable[[str], bool]) -> Parts:
     prose: list[str] = []
     stretches = [(stretch, is_marked) for stretch, is_marked in _stretches(text) if stretch]
     masks = [stretch if is_marked else _without_words(stretch) for stretch, is_marked in stretches]
-    words = len(_HAN.findall(text)) + 2 * sum(masked.count(_BREAK) for masked in masks)
+    words = len(HAN_CHARACTER.findall(text)) + 2 * sum(masked.count(_BREAK) for masked in masks)
     for (stretch, is_marked), masked in zip(stretches, masks, strict=True):
         done = 0
         if is_marked or _MATHS.search(masked):
@@ -62,13 +62,13 @@ def split_query(text: str, forgives: Callable[[str], bool]) -> Parts:
                 found = list(_read_strictly(masked))
             except FormulaError as error:
                 if words <= SENTENCE_LENGTH and not forgives(masked):
-                    raise FormulaError(error.problem, stretch, error.position) from None
+                    raise FormulaError(error.fault, stretch, error.position) from None
                 found = [(Formula(s.latex, s.tree), s.start, s.end) for s in read_span(masked).statements]
             for formula, start, end in found:
                 # Among words, a lone letter or number is a word too: α粒子, 2016年.
                 if formula.tree.children or (len(stretches) == len(found) == 1 and not words):
                     formulas.append(formula)
-                    names = [node.name for node in formula.tree.walk() if len(_HAN.findall(node.name)) > 1]
+                    names = [node.name for node in formula.tree.walk() if len(HAN_CHARACTER.findall(node.name)) > 1]
                     prose += [stretch[done:start], "|".join(["", *names, ""])]
                     done = end
         prose.append(stretch[done:])
@@ -114,7 +114,7 @@ def _read_strictly(source: str) -> Iterator[tuple[Formula, int, int]]:
     whole = parse_formula(source)
     for tree in sorted(whole.children if whole.op == "list" else [whole], key=lambda node: node.start):
         start, end = tree.start, tree.end
-        candidates = [source.strip()] * (tree is whole and not _HAN.search(source) and _BREAK not in source)
+        candidates = [source.strip()] if tree is whole and not has_han(source) and _BREAK not in source else []
         latex = next((s for s in [*candidates, source[start:end]] if _reads_as(s, tree)), None) or to_latex(tree)
         yield Formula(latex, tree), start, end
 

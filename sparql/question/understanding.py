@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
+from formulas.characters import HAN
 from formulas.errors import FormulaError, GouguError
 from formulas.matching.sfe import Level
 from formulas.notation import parse_formula, read_span
@@ -18,7 +19,7 @@ from kg.store.generations import Generation
 from kg.text.lexicon import Lexicon
 from kg.text.words import as_term, find_term, fold
 from kg.triples import value, writable
-from kg.vocabulary import GG, formula_iri, number_of
+from kg.vocabulary import GG, formula_iri, stable_hash
 from sparql.question.meanings import meanings
 from sparql.question.spelling import misspelt_name, variant_name
 from sparql.question.splitting import Formula, Parts, split_query
@@ -37,8 +38,8 @@ _ASKING = frozenset(
     计算 定义 概念 综合 及其 简单
     problem question exercise about using use find search related formula me show""".split()  # noqa: SIM905
 )
-_PROSE = re.compile(r"[\u3400-\u9fff]|[A-Za-z][a-z]{4}|[A-Za-z]{2}.*\W[A-Za-z]{3}|[A-Za-z]{3}.*\W[A-Za-z]{2}")
-_NAME_LIKE = re.compile(r"(?=.*(?:[\u3400-\u9fff]|[A-Za-z]{4}|[A-Z]{2}))[\w\s'’\-–—·.]+")
+_PROSE = re.compile(rf"[{HAN}]|[A-Za-z][a-z]{{4}}|[A-Za-z]{{2}}.*\W[A-Za-z]{{3}}|[A-Za-z]{{3}}.*\W[A-Za-z]{{2}}")
+_NAME_LIKE = re.compile(rf"(?=.*(?:[{HAN}]|[A-Za-z]{{4}}|[A-Z]{{2}}))[\w\s'’\-–—·.]+")
 
 
 class Mention(NamedTuple):
@@ -122,7 +123,7 @@ def _is_word(generation: Generation, term: str) -> bool:
 
 
 def _is_stored_unparsed(generation: Generation, latex: str) -> bool:
-    nodes = [NamedNode(formula_iri(number_of(statement.tree.key))) for statement in read_span(latex).statements]
+    nodes = [NamedNode(formula_iri(stable_hash(statement.tree.key))) for statement in read_span(latex).statements]
     return any(value(generation.triples, node, GG.unparsed) for node in nodes)
 
 

@@ -17,7 +17,8 @@ from kg.index.form_hits import BEST_QUALITY
 from kg.index.lookup import Index, Marks
 from kg.index.postings import Floats, weigh_hits
 from kg.index.segments import hashes_of, spread
-from kg.vocabulary import GG, SECTION, STAGES, SUBJECTS, facet, place_of, term_of
+from kg.schooling import STAGES, SUBJECTS
+from kg.vocabulary import GG, SECTION, facet, place_of, term_of
 from sparql.ranking.evidence import INSIDE, Evidence
 from sparql.ranking.feedback import kinship
 from sparql.ranking.plans import Plan
@@ -64,7 +65,7 @@ def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
         rival_names = [name for name in map(term_of, plan.values("rival name", concept)) if name in rivals]
         against = _context(index, rivals)[0] + _mentions(index, rival_names) / 2
         formulas /= 1 + RIVALRY * np.maximum(against - context - mentions / 2, 0)
-    named = NAME * mentions + NARROWER_NAME * is_topic * _mentions(index, narrower)
+    named = NAME * mentions + (NARROWER_NAME if is_topic else 0.0) * _mentions(index, narrower)
     prior = _prior(index, plan, concept)
     evidence = prior * context + np.sqrt(prior) * np.hypot(named, FORMULAS * formulas * (NEUTRAL + np.sqrt(context)))
     evidence += kinship(index, evidence) * prior
@@ -130,7 +131,7 @@ def _prior(index: Index, plan: Plan, concept: str) -> Floats:
     stages = [at for at, stage in enumerate(STAGES) if GG.iri + stage in plan.values("stage", concept)]
     for subject in (other for other in SUBJECTS if subjects and other not in subjects):
         prior *= 1 - (1 - OTHER_SUBJECT) * index.passages_with(facet("subject", subject))
-    for stage in STAGES[stages[-1] + 1 :] if stages else ():
+    for stage in list(STAGES)[stages[-1] + 1 :] if stages else ():
         prior *= 1 - (1 - LATER_STAGE) * index.passages_with(facet("stage", stage))
     return prior
 

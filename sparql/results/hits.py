@@ -15,7 +15,7 @@ from kg.documents import read_place, read_spans
 from kg.store.generations import Generation
 from kg.text.words import find_term, fold
 from kg.triples import value, writable
-from kg.vocabulary import GG, SKOS, formula_iri, number_of, place_of
+from kg.vocabulary import GG, SKOS, formula_iri, place_of, stable_hash
 from loaders.model import Span
 from sparql.catalogue import in_language, texts
 from sparql.engine.running import Row
@@ -96,7 +96,7 @@ def _locate(generation: Generation, paragraph: NamedNode, text: str, hit: dict[s
     # Parsing is most of the cost of a hit, so a whole formula that is spelt as expected is not read again.
     if source != hit["latex"] or (hit["level"] != "none" and source != hit["form"]):
         statements = read_span(source).statements
-        if len(statements) == 1 and formula_iri(number_of(writable(statements[0].tree.key))) == hit["formula"]:
+        if len(statements) == 1 and formula_iri(stable_hash(writable(statements[0].tree.key))) == hit["formula"]:
             found = hit["level"] != "none" and match(tree_of(hit["form"]), statements[0].tree, Level.INSTANCE)
             parts = found.spans if found else parts
             hit["latex"] = _quotation(statements[0], source, parts)

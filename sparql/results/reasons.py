@@ -48,7 +48,7 @@ def reasons_for(evidence: list[dict[str, Any]], name_of: Callable[[str], str], l
         if concept and part.get("confirmed"):
             keys.insert(0, "confirmed")
         is_faint = keys == ["context"] and part["score"] < FAINT_SCORE
-        for key in keys or ["akin"] * bool(concept and not hit):
+        for key in keys or (["akin"] if concept and not hit else []):
             terms = comma.join(part[key][:TERMS_QUOTED]) if key in TERM_KINDS else ""
             reasons.append(
                 _PHRASES["faint" if is_faint else key][column].format(

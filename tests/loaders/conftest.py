@@ -3,14 +3,14 @@ from typing import NamedTuple
 import pytest
 
 from loaders.files import find_files
-from loaders.model import Document, Problem
+from loaders.model import Document, Fault
 from loaders.reading import Options, load
 from loaders.source import Source
 
 
 class Loaded(NamedTuple):
     documents: list[Document]
-    problems: list[Problem]
+    problems: list[Fault]
 
     @property
     def paragraphs(self):
@@ -35,7 +35,7 @@ def load_path():
         found = []
         for source in find_files([path]):
             found += load(source, Options(**options)) if isinstance(source, Source) else [source]
-        return Loaded([f for f in found if isinstance(f, Document)], [f for f in found if isinstance(f, Problem)])
+        return Loaded([f for f in found if isinstance(f, Document)], [f for f in found if isinstance(f, Fault)])
 
     return load_path
 

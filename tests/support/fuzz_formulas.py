@@ -50,7 +50,7 @@ def mutate(source: str, others: list[str], chance: random.Random) -> str:
 def check(source: str) -> None:
     """Raise if any way in or out crashes or breaks a promise."""
     reading = read_span(source)
-    assert reading.parsed != bool(reading.problem)
+    assert reading.parsed != bool(reading.fault)
     assert all(0 <= start <= end <= len(source) for start, end in reading.words)
     for statement in reading.statements:
         assert 0 <= statement.start <= statement.end <= len(source)

@@ -305,7 +305,7 @@ class _Reader:
             token = tokens[self.at + 1 + braced]
             if token.kind != "number":
                 raise _NotChemistryError
-            self.at += 2 + 2 * braced
+            self.at += 2 + (2 if braced else 0)
         elif token.kind == "number" and token.start == tokens[self.at - 1].end:
             if part.name[1:] and tokens[self.at - 2].start == part.start and self._is_lone_ion(part):
                 return part

@@ -56,8 +56,8 @@ class Cursor(ABC):
         """The offset at which the last token read ends."""
         return self.tokens[self.at - 1].end
 
-    def fail(self, problem: str) -> NoReturn:
-        raise FormulaError(problem, self.source, self.tokens[self.at].start)
+    def fail(self, fault: str) -> NoReturn:
+        raise FormulaError(fault, self.source, self.tokens[self.at].start)
 
     def descend(self) -> None:
         self.depth += 1

@@ -10,7 +10,7 @@ import unicodedata
 from functools import lru_cache
 
 from formulas.notation import symbols
-from formulas.notation.lexing.words import HAN, is_prose, split_letters
+from formulas.notation.lexing.words import SCRIPT_OF_WORDS, is_prose, split_letters
 from formulas.notation.symbols import ALPHABETS, NUMBER_SETS, SPELLINGS
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵃᵇᶜᵈᵉᵏᵐᵖʳᵗˣʸᵀ"
@@ -36,7 +36,7 @@ _COMMANDS = (
     r"(?:cdot\s*\\){2,9}cdot(?![a-z])|operatorname\*|[A-Za-z]+|_(?:\\_)*",
 )
 _PIECES = (
-    rf"[A-Za-z]+|[{{}}()^,]|\s+|[{HAN}]+",
+    rf"[A-Za-z]+|[{{}}()^,]|\s+|[{SCRIPT_OF_WORDS}]+",
     *_NUMBERS,
     rf"\\(?:{'|'.join(_COMMANDS)})",
     r"\.(?: ?\.){2,}|·{3,}|…+|_{2,}|/\s/",
@@ -329,7 +329,7 @@ def _classify(text: str) -> tuple[str, str]:
         return _classify_command(text)
     if text.isspace() or unicodedata.category(first) in ("Cf", "Co") or first == "\ufe0f":
         return "skip", ""
-    if re.match(f"[{HAN}]", first):
+    if re.match(f"[{SCRIPT_OF_WORDS}]", first):
         return "words", text
     if first in ".·…":
         return "const", "…"

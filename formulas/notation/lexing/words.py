@@ -3,9 +3,11 @@
 import re
 from functools import lru_cache
 
+from formulas.characters import HAN
 from formulas.notation.symbols import FUNCTIONS, GREEK, PROSE, SPELLINGS, TYPED_FUNCTIONS, UNITS
 
-HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u3040-\u30fa"
+# Chinese characters and Japanese kana, which are words wherever they stand.
+SCRIPT_OF_WORDS = HAN + "\u3040-\u30fa"
 _TYPED = {name: ("function", name) for name in TYPED_FUNCTIONS.split()}
 _TYPED |= {name: SPELLINGS[name] for name in ("sqrt", "lim")}
 _TYPED_NAME = re.compile(f"({'|'.join(_TYPED)})")

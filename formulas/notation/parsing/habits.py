@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
+from formulas.characters import HAN
 from formulas.notation.build import BLANK
 from formulas.notation.chemistry.substances import ELEMENTS
 from formulas.notation.lexing.tokens import ENDS_OPERAND, NOTHING, OPERATORS, STARTS_OPERAND, Token
-from formulas.notation.lexing.words import HAN
 from formulas.notation.symbols import CONDITIONS, INDEX_WORDS, MEASURES, PARTICLES
 
 # The scan below is skipped for the many spans that hold none of these.

@@ -118,7 +118,7 @@ def _answer(channel: socket.socket, role: Reading | Writing, request: bytes) -> 
     try:
         task: Task = pickle.loads(request)
         restart_clock(task.seconds)
-        return framed(("result", role.run(task.function, *task.arguments, *[emit] * task.streams)))
+        return framed(("result", role.run(task.function, *task.arguments, *([emit] if task.streams else []))))
     except (GouguError, Outdated) as error:
         return framed(("error", error))
     except Exception:

@@ -11,9 +11,9 @@ from gougu.web.hits import shown
 from gougu.web.rendering import render
 from gougu.web.visits import Visit, short
 from kg.documents import read_document
+from kg.schooling import STAGES, SUBJECTS
 from kg.store.generations import Generation
 from kg.text.words import as_term
-from kg.vocabulary import STAGES, SUBJECTS
 from sparql.browse.cards import card
 from sparql.browse.completion import complete
 from sparql.browse.tree import examples, filter_values, subject_tree
@@ -85,7 +85,7 @@ def _fault(error: GouguError) -> Mapping[str, object]:
     if isinstance(error, FormulaError):
         source, at = error.source, error.position
         return {
-            "message": error.problem,
+            "message": error.fault,
             "spot": (source[max(0, at - 60) : at], source[at : at + 1], source[at + 1 : at + 60]),
         }
     return {"message": str(error), "spot": None}
@@ -98,7 +98,7 @@ class Completion(Concept):
 
 def _completed(generation: Generation, text: str, language: str) -> list[Completion]:
     found = [(describe(generation, name.concept, language), name.term) for name in complete(generation, text)]
-    return [Completion(**concept, synonym=term * (term != as_term(concept["name"]))) for concept, term in found]
+    return [Completion(**concept, synonym=term if term != as_term(concept["name"]) else "") for concept, term in found]
 
 
 def suggestions(generation: Generation, visit: Visit) -> dict[str, str]:

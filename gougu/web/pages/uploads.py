@@ -98,10 +98,10 @@ def _add(store: Store, staging: Path, options: Options) -> Report:
         name, suffix = path.relative_to(sent), suffix_of(path.name)
         if suffix not in FORMATS and suffix not in PICTURES:
             # Not kept. The report says what to do with it, unless it merely lay in a folder.
-            paths += [path] * (len(name.parts) == 1 or suffix in ADVICE)
+            paths += [path] if len(name.parts) == 1 or suffix in ADVICE else []
             continue
         _keep(path, store.path / FOLDER, name)
-        paths += [store.path / FOLDER / name.parts[0]] * (suffix in FORMATS)
+        paths += [store.path / FOLDER / name.parts[0]] if suffix in FORMATS else []
     if not paths:
         raise GouguError("pictures are not searched; send them together with the documents that show them")
     return index_paths(store, list(dict.fromkeys(paths)), options, progress=note)

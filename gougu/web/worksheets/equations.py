@@ -72,7 +72,7 @@ def _big_operator(element: Element, operand: Element | None) -> Element:
     limits = dict(zip(_LIMITS[element.tag], element[1:], strict=True))
     hidden = {f"{name}Hide": "1" for name in ("sub", "sup") if name not in limits}
     parts = [_part(name, limits[name]) if name in limits else _node(name) for name in ("sub", "sup")]
-    return _node("nary", *parts, _part("e", *[operand] * (operand is not None)), chr=element[0].text, **hidden)
+    return _node("nary", *parts, _part("e", *([operand] if operand is not None else [])), chr=element[0].text, **hidden)
 
 
 def _converted(element: Element) -> list[Element]:

@@ -45,7 +45,7 @@ def _joined(runs: list[Run], prose: Callable[[str], str], display: str = "\n$${}
     parts = [prose(run.words) if run.kind == "prose" else forms[run.kind].format(_latex(run)) for run in runs]
     # Two formulas that touch would read as the opening of a displayed one.
     return "".join(
-        part + " " * (part.endswith("$") and after.startswith("$"))
+        part + (" " if part.endswith("$") and after.startswith("$") else "")
         for part, after in zip(parts, [*parts[1:], ""], strict=False)
     ).strip()
 
@@ -102,7 +102,9 @@ def latex(sheet: Sheet, pictures: Pictures) -> bytes:
 
     parts = [_PREAMBLE + rf"\begin{{center}}\Large\bfseries {prose(sheet.title)}\end{{center}}"]
     parts += [prose(sheet.say("Name ____________  Class ____________  Date ____________"))]
-    parts += listed([(n, item.question) for n, item in enumerate(sheet.items, 1)], r"\par\vspace{4cm}" * sheet.has_room)
+    parts += listed(
+        [(n, item.question) for n, item in enumerate(sheet.items, 1)], r"\par\vspace{4cm}" if sheet.has_room else ""
+    )
     if sheet.key:
         parts += [rf"\newpage\section*{{{sheet.say('Answer key')}}}", *listed(sheet.key, "")]
     return "\n\n".join([*parts, "\\end{document}\n"]).encode()
@@ -118,6 +120,6 @@ def table(sheet: Sheet, pictures: Pictures) -> bytes:
         texts = [_paragraphs(blocks, pictures, lambda runs: _joined(runs, str), _markdown_figure) for blocks in parts]
         # A spreadsheet would run a cell that starts like a formula.
         cells = (item.pick.id, item.title, *texts)
-        writer.writerow("'" * cell.lstrip().startswith(("=", "+", "-", "@")) + cell for cell in cells)
+        writer.writerow(("'" if cell.lstrip().startswith(("=", "+", "-", "@")) else "") + cell for cell in cells)
     # Excel needs the byte order mark to see UTF-8.
     return written.getvalue().encode("utf-8-sig")

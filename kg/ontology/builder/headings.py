@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from formulas.characters import HAN, has_han
 from kg.text.words import as_term
 
 Aspect = Literal["defines", "discusses", "digresses"]
@@ -10,7 +11,7 @@ Aspect = Literal["defines", "discusses", "digresses"]
 _NUMBERING = re.compile(
     r"^(?:第\s*[\d一二三四五六七八九十百]+\s*(?:[章节篇编卷讲课]|部分|单元)|"
     r"(?i:chapter|section|part|unit)\s+[\dIVX]+(?:\.\d+)*\b"
-    r"|§?\s*\d+(?:\.\d+)+|§\s*\d+|\d+[.、．)）]|\d+(?=\s+[A-Z\u4e00-\u9fff]\S)(?! [阶次元维进的])"
+    rf"|§?\s*\d+(?:\.\d+)+|§\s*\d+|\d+[.、．)）]|\d+(?=\s+[A-Z{HAN}]\S)(?! [阶次元维进的])"
     r"|[(（][\d一二三四五六七八九十]+[)）]|[一二三四五六七八九十]+、)[\s:：.、-]*"
 )
 _TRAILING = re.compile(
@@ -66,11 +67,10 @@ _KIND_OF_THING = re.compile(
     r"(?i)(?:算法|函数|数列|矩阵|变换|问题|效应|反应|游戏|分布|筛法?|测试)$|\b(?:algorithm|function|effect)$"
 )
 _GLOSS = re.compile(r"(.+?)\s*[(（]([^()（）]+)[)）]")
-_HAN = re.compile("[\u3400-\u9fff]")
 
 
 def language_of(text: str) -> str:
-    return "zh" if _HAN.search(text) else "en"
+    return "zh" if has_han(text) else "en"
 
 
 def clean_title(heading: str) -> str:
@@ -98,7 +98,7 @@ def aspect_of(title: str) -> Aspect | None:
     if (found := _OF_SOMETHING.match(title)) and not is_law(title) and (aspect := aspect_of(found[1] or found[2])):
         return aspect
     name = names_in(title)[0]
-    is_long = len(re.sub("[A-Za-z]+", "ab", name)) > (20 if _HAN.search(name) else 24)
+    is_long = len(re.sub("[A-Za-z]+", "ab", name)) > (20 if has_han(name) else 24)
     if is_long or _A_PHRASE.search(name) or name.count("$") > 2 or _AN_ACTION.match(name):
         return "digresses" if re.search("证明|实现|应用|例", title) else "discusses"
     return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from formulas.characters import HAN
 from formulas.errors import FormulaError
 from formulas.notation import parse_formula, read_span
 from formulas.tree import SYMBOL_OPS, Node
@@ -24,7 +25,7 @@ MAX_COMPARED = 20
 _RELATIONS = {"eq", "equiv", "approx", "le", "lt", "chain", "reaction", "iff", "propto"}
 _PROCEDURE = re.compile(r"(?i)(?:算法|方法|测试|筛|algorithm|method)$")
 _MEANS = re.compile(
-    r"\s*(?:(?:表示|代表|是|为)\s*([\u4e00-\u9fff]{1,10})(?=[，,。．.；;、)）(（]|$)"
+    rf"\s*(?:(?:表示|代表|是|为)\s*([{HAN}]{{1,10}})(?=[，,。．.；;、)）(（]|$)"
     r"|(?:is|denotes|represents) (?:the|its) ([a-z-]+(?: [a-z-]+){0,4}?)(?=[,.;]| \(| and\b|$))"
 )
 _WHERE = re.compile(r"(?i)其中|式中|这里|\b(?:where|here)\b")

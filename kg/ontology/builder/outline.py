@@ -163,7 +163,7 @@ class _Walk:
                 run = None
             elif label := _STATEMENT.match(first.text):
                 run, start = [] if defines else None, label.end()
-            sentences = [first._replace(text=first.text[start:])] * bool(first.text[start:]) + rest
+            sentences = ([first._replace(text=first.text[start:])] if first.text[start:] else []) + rest
             reader.sentences += sentences
             if run is not None and sentences:
                 if not run:

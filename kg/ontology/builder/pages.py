@@ -14,10 +14,10 @@ from kg.text.words import as_term
 from loaders.files import find_files
 from loaders.formats import FORMATS, suffix_of
 from loaders.limits import Unreadable
-from loaders.model import Paragraph, Problem
+from loaders.model import Fault, Paragraph
 from loaders.reading import Options, Piece, open_source
 from loaders.source import Source
-from loaders.text.manuscript import Block, Draft
+from loaders.text.manuscript import Block, Manuscript
 
 # Sections nested deeper are merged into the one at this depth.
 MAX_DEPTH = 16
@@ -81,7 +81,7 @@ def _pieces(path: Path, warn: Warn) -> dict[str, Piece]:
         if isinstance(source, Source) and FORMATS[suffix_of(source.name)].holds == "records":
             continue
         for piece in open_source(source, Options()) if isinstance(source, Source) else [source]:
-            if isinstance(piece, Problem):
+            if isinstance(piece, Fault):
                 warn(f"{piece.file}: {piece.cause}")
             elif isinstance(source, Source):
                 pieces[source.path] = piece
@@ -108,22 +108,22 @@ def _by_folder(pieces: dict[str, Piece]) -> Iterator[Listed]:
 
 
 def _read_page(piece: Piece, title: str) -> Topic:
-    draft = Draft(piece.name, {})
-    FORMATS[suffix_of(piece.name)].load().read(piece, draft)
+    manuscript = Manuscript(piece.name, {})
+    FORMATS[suffix_of(piece.name)].load().read(piece, manuscript)
     sources = [piece.content if isinstance(piece.content, str) else "", *piece.included.values()]
     marks = frozenset("".join(found).strip() for source in sources for found in _EMPHASISED.findall(source))
     page = Topic("", file=piece.name, emphasised=marks)
     above = [(0, page)]
-    for heading, body in _under_headings(draft.blocks):
+    for heading, body in _under_headings(manuscript.blocks):
         if heading:
             above = [item for item in above if item[0] < heading.level]
-            topic = Topic(clean_title(draft.plain(heading.text)), file=piece.name, emphasised=marks)
+            topic = Topic(clean_title(manuscript.plain(heading.text)), file=piece.name, emphasised=marks)
             above[-1][1].children.append(topic)
             above.append((heading.level, topic))
-        above[-1][1].paragraphs += draft.document("", "", body).paragraphs
-    own = clean_title(draft.plain(draft.title))
+        above[-1][1].paragraphs += manuscript.document("", "", body).paragraphs
+    own = clean_title(manuscript.plain(manuscript.title))
     first = page.children[0] if page.children else None
-    top = min((block.level for block in draft.blocks if block.level), default=0)
+    top = min((block.level for block in manuscript.blocks if block.level), default=0)
     is_title = first and (len(page.children) == 1 and (top == 1 or not (title or own)))
     if first and (is_title or (len(page.children) == 1 and as_term(first.title) == as_term(title or own))):
         # What precedes a page's only top heading is its site's navigation.

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from formulas.characters import HAN
 from kg.ontology.builder.headings import language_of
 from loaders.model import Paragraph
 
 FORMULA = "\ufffc"
 
 _SENTENCE = re.compile(
-    r".+?(?:[。．！？!?]+[」”]?|(?<![A-Z])(?<!\bi\.e)(?<!\be\.g)(?<!\bk\.a)\.(?=\s+[A-Z\u4e00-\u9fff]|\s*$)|$)",
+    rf".+?(?:[。．！？!?]+[」”]?|(?<![A-Z])(?<!\bi\.e)(?<!\be\.g)(?<!\bk\.a)\.(?=\s+[A-Z{HAN}]|\s*$)|$)",
     re.DOTALL,
 )
 _RUNS_ON = re.compile(r"[a-z，,的为是称叫就被成则那其式]")
@@ -56,7 +57,7 @@ def _sentences_of(paragraph: Paragraph) -> list[Sentence]:
         latex = _STYLED.sub(r"\1", text[start:end].strip())
         if origin == "prose" and not width and not re.search(r"[=<>≤≥≡→^_]", latex):
             continue
-        pieces += [text[done : start - width], FORMULA + stop * bool(_FULL_STOP.search(latex))]
+        pieces += [text[done : start - width], FORMULA + (stop if _FULL_STOP.search(latex) else "")]
         formulas.append(latex)
         done = end + width
     found, waiting = [], iter(formulas)

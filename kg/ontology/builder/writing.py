@@ -12,17 +12,12 @@ from kg.ontology.builder.outline import Entry, Section
 from kg.ontology.builder.synonyms import only_renames
 from kg.ontology.builder.vectors import Vector
 from kg.ontology.concept_terms import weight_literal
-from kg.text.words import as_term
+from kg.schooling import SUBJECTS, called
+from kg.text.words import as_term, fold
 from kg.triples import literal, writable
 from kg.vocabulary import DCT, GG, OWL, RDF, RDFS, SECTION, SKOS, TERM, term_iri
 
 MAX_DEFINITION = 400
-
-_SUBJECTS = {
-    **dict.fromkeys(("数学", "math", "mathematic"), "mathematics"),
-    **dict.fromkeys(("物理", "物理学", "physic"), "physics"),
-    **dict.fromkeys(("化学", "chemistry"), "chemistry"),
-}
 
 
 class Writer:
@@ -56,7 +51,7 @@ class Writer:
     def _class(self, section: Section | None, chapter: str) -> NamedNode:
         if section:
             return self._classes[section]
-        subject = self._subject or _SUBJECTS.get(as_term(chapter))
+        subject = self._subject or called(fold(chapter).strip(), SUBJECTS)
         return getattr(SECTION, subject) if subject else GG.Concept
 
 

@@ -87,7 +87,7 @@ def _read(paths: list[Path], chosen: list[Path], report: Report) -> dict[Path, l
     for path in paths:
         try:
             contents[path] = read_statements(path)
-            report.record("files", [PASSED] * (path in chosen), {})
+            report.record("files", [PASSED] if path in chosen else [], {})
         except OntologyError as error:
             report.record("files", [Finding("failed" if path in chosen else "note", "", str(error))], {})
     return contents
@@ -117,6 +117,6 @@ def require_sound(added: list[Triple], others: Iterable[str]) -> int:
     report.record("notation", check_notation(scope), {})
     if causes := report.remarks:
         more = [f"and {len(causes) - _CAUSES_SHOWN} more; `gougu ontology check` lists them"]
-        lines = [*map(str, causes[:_CAUSES_SHOWN]), *more * (len(causes) > _CAUSES_SHOWN)]
+        lines = [*map(str, causes[:_CAUSES_SHOWN]), *(more if len(causes) > _CAUSES_SHOWN else [])]
         raise OntologyError("\n  ".join(["nothing was added:", *lines]))
     return len(scope.entries)

@@ -86,7 +86,7 @@ def check_notation(scope: Scope) -> Iterator[Finding]:
                     parse_formula(source)
                 yield PASSED
             except FormulaError as error:
-                yield Finding("failed", subject, f"{source} cannot be read at {error.position + 1}: {error.problem}")
+                yield Finding("failed", subject, f"{source} cannot be read at {error.position + 1}: {error.fault}")
             except OntologyError as error:
                 yield Finding("failed", subject, str(error))
 

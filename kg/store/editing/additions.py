@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 import pyoxigraph
 from pyoxigraph import Literal, NamedNode, Quad, Triple
 
+from formulas.characters import HAN
 from kg.index.forms import write_forms
 from kg.ingest.workers import Workers
 from kg.ontology.entries import OntologyError
@@ -25,7 +26,7 @@ from kg.vocabulary import CORPUS_NODES, DCT, EXPORT, GG, OWL, PREFIXES, RDF, RDF
 # The addition that SPARQL Update and the Graph Store Protocol know as the default graph.
 DEFAULT_ADDITION = "default"
 
-_HAN_RUN = re.compile("[\u3400-\u9fff]{2,}")
+_HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 RESERVED_NODES = (*CORPUS_NODES, addition_iri(""), EXPORT.value)
 _CORPUS_TERMS = {GG.id, GG.has_paragraph, GG.text, GG.source, GG.content, GG.Document, GG.Paragraph, GG.Addition}
 

@@ -79,9 +79,9 @@ class Corpus:
         self._turnover += len(ids)
         for document, document_id in zip(batch.documents, ids, strict=True):
             self._lines += named(document.lines, document_id)
-            if (source := document.origin.source) not in self._sources:
+            if (source := document.provenance.source) not in self._sources:
                 self._sources.add(source)
-                name = literal(document.origin.name)
+                name = literal(document.provenance.name)
                 self._lines += f"<{source}> {RDF.type} {GG.Source} .\n<{source}> {GG.name} {name} .\n".encode()
             for figure in document.figures:
                 self.draft.keep_figure(figure.name, figure.data)

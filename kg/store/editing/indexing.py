@@ -11,7 +11,7 @@ from typing import Any
 from pyoxigraph import NamedNode
 
 from formulas.errors import GouguError
-from kg.documents import Origin, has_document
+from kg.documents import Provenance, has_document
 from kg.index.batch import Analysed, Batch
 from kg.ingest.analysis import Job
 from kg.ingest.workers import Workers
@@ -21,7 +21,7 @@ from kg.store.generations import Store
 from kg.triples import subjects, value, writable
 from kg.vocabulary import GG, digest, document_iri, source_iri
 from loaders.files import find_files
-from loaders.model import Problem
+from loaders.model import Fault
 from loaders.piece import Record
 from loaders.reading import Options, Piece, open_source
 from loaders.source import Source
@@ -37,15 +37,15 @@ class Report:
     formulas: int = 0
     removed: int = 0
     total_documents: int = 0
-    problems: list[Problem] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
 
     @property
     def skipped(self) -> int:
-        return sum(problem.kind in ("file", "record") for problem in self.problems)
+        return sum(fault.kind in ("file", "record") for fault in self.faults)
 
     @property
     def unread_formulas(self) -> int:
-        return sum(problem.kind == "formula" for problem in self.problems)
+        return sum(fault.kind == "formula" for fault in self.faults)
 
 
 def index_paths(
@@ -137,11 +137,11 @@ class _Run:
     def was_pruned(self, path: Path) -> bool:
         return any(Path(self._paths[source]).is_relative_to(path.resolve()) for source in self._lost)
 
-    def jobs(self, found: Iterable[Source | Problem]) -> Iterator[Job]:
+    def jobs(self, found: Iterable[Source | Fault]) -> Iterator[Job]:
         own_files = f"{self.corpus.draft.store.generations.resolve()}/", str(self.corpus.draft.store.pointer.resolve())
         for source in found:
-            if isinstance(source, Problem):
-                self.report.problems.append(source)
+            if isinstance(source, Fault):
+                self.report.faults.append(source)
             elif not (path := str(source.path)).startswith(own_files):
                 self.report.files += 1
                 record = self.records.get(path)
@@ -169,7 +169,7 @@ class _Run:
         repeats: Counter[str] = Counter()
         needs: set[str] = set()
         for piece in open_source(source, self.options):
-            if isinstance(piece, Problem):
+            if isinstance(piece, Fault):
                 self._note(iri, piece)
                 continue
             needs.update(map(str, piece.files))
@@ -181,7 +181,7 @@ class _Run:
                 self._stale[iri] -= known[content]
                 self._follow(piece, mark, [kept for kept in known[content] if stored[kept] != mark])
             else:
-                yield Origin(iri, source.name, mark), piece
+                yield Provenance(iri, source.name, mark), piece
         if record["stamp"] == before == _stamp([path], self.options):
             record["needs"] = sorted(needs)
             record["stamp"] = _stamp([path, *record["needs"]], self.options)
@@ -195,20 +195,20 @@ class _Run:
         documents = subjects(self.triples, GG.source, NamedNode(source))
         return {value(self.triples, node, GG.id): value(self.triples, node, GG.digest) for node in documents}
 
-    def _note(self, source: str, problem: Problem) -> None:
-        self.report.problems.append(problem)
-        if problem.kind in ("file", "record"):
+    def _note(self, source: str, fault: Fault) -> None:
+        self.report.faults.append(fault)
+        if fault.kind in ("file", "record"):
             # Read it again next time, so that the import is not reported as clean.
             self.records[self._paths[source]]["stamp"] = ""
-        if problem.kind == "file":
+        if fault.kind == "file":
             # What the file held before is better than nothing.
             self._unreadable.add(source)
-        elif problem.kind == "record":
-            self._rejected.add((source, problem.place))
+        elif fault.kind == "record":
+            self._rejected.add((source, fault.place))
 
     def add(self, batch: Batch) -> None:
-        for source, problem in batch.problems:
-            self._note(source, problem)
+        for source, fault in batch.faults:
+            self._note(source, fault)
         replaced: list[str] = []
         ids = [self._settle_id(document, replaced) for document in batch.documents]
         self.report.documents += len(ids)
@@ -219,16 +219,16 @@ class _Run:
 
     def _settle_id(self, document: Analysed, replaced: list[str]) -> str:
         """The document's own id if it is free or its earlier version has it; else one qualified by its file."""
-        name = document.origin.name
+        name = document.provenance.name
         qualified = document.id if document.id == name else f"{name}#{document.id}"
         for candidate in chain([document.id, qualified], (f"{qualified}~{number}" for number in count(2))):
             if candidate in self._added:
                 continue
             if has_document(self.triples, candidate):
-                if not self._take_over(candidate, document.origin):
+                if not self._take_over(candidate, document.provenance):
                     continue
                 replaced.append(candidate)
-            elif qualified in self._stale[document.origin.source] and candidate != qualified:
+            elif qualified in self._stale[document.provenance.source] and candidate != qualified:
                 continue  # it was renamed before, and ids stay stable
             break
         self._added.add(candidate)
@@ -236,21 +236,21 @@ class _Run:
             self._clashes[name].append((document.id, candidate))
         return candidate
 
-    def _take_over(self, document_id: str, origin: Origin) -> bool:
+    def _take_over(self, document_id: str, provenance: Provenance) -> bool:
         """Whether the stored document is an earlier version of this one, from the same file or where it used to be."""
         node = NamedNode(document_iri(document_id))
         source = value(self.triples, node, GG.source)
-        if document_id in self._stale.get(source, ()) and (source == origin.source or source in self._lost):
+        if document_id in self._stale.get(source, ()) and (source == provenance.source or source in self._lost):
             self._stale[source].remove(document_id)
             return True
         if source in self._paths and Path(self._paths[source]).exists():
             return False
         old_name = value(self.triples, NamedNode(source), GG.name)
-        if Path(old_name).name != Path(origin.name).name:
+        if Path(old_name).name != Path(provenance.name).name:
             return False
         if source in self._paths and self._paths[source] in self.records:
             self.records[self._paths[source]]["stamp"] = ""  # should it come back, as a drive does
-        self._moves[origin.name, old_name] += 1
+        self._moves[provenance.name, old_name] += 1
         return True
 
     def _is_spared(self, source: str, document_id: str) -> bool:
@@ -259,7 +259,7 @@ class _Run:
         if (source, place) not in self._rejected:
             return source in self._unreadable
         name = value(self.triples, NamedNode(source), GG.name)
-        self.report.problems.append(Problem("note", name, place, f"kept {document_id!r}, which stood here before"))
+        self.report.faults.append(Fault("note", name, place, f"kept {document_id!r}, which stood here before"))
         return True
 
     def finish(self) -> None:
@@ -270,7 +270,7 @@ class _Run:
         self.report.total_documents = self.corpus.draft.manifest.documents
         for name, renamed in self._clashes.items():
             cause = "{} id(s) were already in use; both documents are kept, for example {!r} as {!r}"
-            self.report.problems.append(Problem("note", name, "", cause.format(len(renamed), *renamed[0])))
+            self.report.faults.append(Fault("note", name, "", cause.format(len(renamed), *renamed[0])))
         for (name, old_name), number in self._moves.items():
             cause = f"replaced {number} document(s) of {old_name}, which is no longer where it was indexed"
-            self.report.problems.append(Problem("note", name, "", cause))
+            self.report.faults.append(Fault("note", name, "", cause))

@@ -230,7 +230,7 @@ def test_nodes_know_their_place_in_the_source_as_given():
 def test_errors_point_at_the_spot(source, cause, rest):
     with pytest.raises(FormulaError) as caught:
         parse_formula(source)
-    assert cause in caught.value.problem
+    assert cause in caught.value.fault
     assert source[caught.value.position :] == rest
 
 

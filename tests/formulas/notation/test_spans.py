@@ -37,7 +37,7 @@ DAMAGED = [
 @pytest.mark.parametrize(("source", "statements", "words"), SPANS)
 def test_statements_and_words(source, statements, words):
     reading = read_span(source)
-    assert (reading.parsed, reading.problem) == (True, "")
+    assert (reading.parsed, reading.fault) == (True, "")
     assert [statement.latex for statement in reading.statements] == statements
     assert [source[start:end] for start, end in reading.words] == words
     assert all(parse_formula(statement.latex) == statement.tree for statement in reading.statements)
@@ -55,7 +55,7 @@ def test_equations_within_cases_and_implications_are_subtrees(source):
 def test_recovery_keeps_the_readable_parts(source, kept):
     reading = read_span(source)
     assert not reading.parsed
-    assert reading.problem
+    assert reading.fault
     assert any(parse_formula(kept) in statement.tree.walk() for statement in reading.statements)
 
 

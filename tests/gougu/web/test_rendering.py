@@ -15,7 +15,7 @@ from gougu.web.mathml import to_mathml
 from gougu.web.passages import passage, reason
 from gougu.web.problems import guess_question, problems_of
 from gougu.web.runs import runs_of
-from kg.vocabulary import STAGES, SUBJECTS
+from kg.schooling import STAGES, SUBJECTS
 from loaders.model import Document, Paragraph, Span
 
 WEB = Path(gougu.web.__file__).parent
