@@ -9,13 +9,17 @@ from pyoxigraph import Literal, NamedNode, Quad, Store
 
 from kg.triples import facts_about, literal, value, values
 from kg.vocabulary import DCT, GG, RDF, SECTION, XSD, document_iri, formula_iri, term_iri
-from loaders.model import Document, Figure, Paragraph, Role, Span
+from loaders.model import Cell, Document, Figure, Paragraph, Problem, Role, Span
 
 # Stands for the document's IRI until the writer has settled its id. No literal holds it unescaped.
 UNNAMED = "\0"
 CORRECTIONS = (GG.confirmed_tag, GG.rejected_tag)
 
 _SPAN = re.compile(r"(\d+)-(\d+)(p?)")
+_FIGURE_PLACE = re.compile(r"(\d*):([\d.]+)x([\d.]+)(f?)")
+_CELL = re.compile(r"(\d+):(\d+)-(\d+)(?::(\d+)x(\d+))?")
+_PROBLEM = re.compile(r"(\d+)-(\d+)(?:\?(\d+))?")
+_TRUE = f'"true"^^{XSD.boolean}'
 _PLACES = str(GG.places)
 _INTEGER = f"^^{XSD.integer} .\n"
 _FORMULA = f" {GG.has_formula} <"
@@ -48,6 +52,11 @@ def document_lines(document: Document, provenance: Provenance, subject: str, sta
         (GG.digest, literal(provenance.digest)),
         *((GG.metadata, literal(column)) for column in columns_of(document)),
     ]
+    if document.is_problem:
+        facts.append((RDF.type, GG.Problem))
+    if document.problems:
+        problems = [f"{start}-{end}?{guess}" if guess else f"{start}-{end}" for start, end, guess in document.problems]
+        facts.append((GG.problems, f'"{" ".join(problems)}"'))
     if subject:
         facts.append((GG.subject, getattr(SECTION, subject)))
     if stage:
@@ -66,16 +75,35 @@ def paragraph_lines(
     if formulas:
         places = " ".join([f"{number & 0xFFFFFF:06x}:{start}-{end}" for number, (start, end) in formulas.items()])
         lines.append(f'{node} {_PLACES} "{places}" .\n')
-    if paragraph.heading or paragraph.role or paragraph.figures:
-        figures = " ".join([figure.name for figure in paragraph.figures])
-        texts = ((GG.heading, paragraph.heading), (GG.role, paragraph.role), (GG.figures, figures))
-        lines += [f"{node} {predicate} {literal(text)} .\n" for predicate, text in texts if text]
+    lines += [f"{node} {predicate} {literal(text)} .\n" for predicate, text in _structure(paragraph) if text]
+    if paragraph.is_material:
+        lines.append(f"{node} {GG.material} {_TRUE} .\n")
     for predicate, number in ((_LINE, paragraph.line), (_PAGE, paragraph.page)):
         if number:
             lines.append(f'{node} {predicate} "{number}"{_INTEGER}')
     lines += [f"{node}{_FORMULA}{formula_iri(number)}> .\n" for number in formulas]
     lines += [f'{node} <{term_iri(term)}> "{count}"{_INTEGER}' for term, count in vector.items()]
     return lines
+
+
+def _structure(paragraph: Paragraph) -> list[tuple[NamedNode, str]]:
+    facts = [(GG.heading, paragraph.heading), (GG.role, paragraph.role), (GG.subquestion, paragraph.subquestion)]
+    if paragraph.figures:
+        facts.append((GG.figures, " ".join(figure.name for figure in paragraph.figures)))
+        facts.append((GG.figure_places, " ".join(map(_figure_place, paragraph.figures))))
+    if paragraph.cells:
+        facts.append((GG.cells, " ".join(map(_cell_place, paragraph.cells))))
+    return facts
+
+
+def _figure_place(figure: Figure) -> str:
+    at = "" if figure.at is None else figure.at
+    return f"{at}:{figure.width:.1f}x{figure.height:.1f}{'f' if figure.is_formula else ''}"
+
+
+def _cell_place(cell: Cell) -> str:
+    merged = f":{cell.columns}x{cell.rows}" if max(cell.columns, cell.rows) > 1 else ""
+    return f"{cell.row}:{cell.start}-{cell.end}{merged}"
 
 
 def named(lines: bytes, document_id: str) -> bytes:
@@ -106,8 +134,26 @@ def read_paragraph(triples: Store, node: NamedNode) -> Paragraph:
         line=int(facts.get(GG.line, 0)),
         page=int(facts.get(GG.page, 0)),
         role=cast(Role, facts.get(GG.role, "")),
-        figures=tuple(map(Figure, facts.get(GG.figures, "").split())),
+        figures=_read_figures(facts.get(GG.figures, "").split(), facts.get(GG.figure_places, "")),
+        cells=tuple(Cell(*(int(number or 1) for number in cell)) for cell in _CELL.findall(facts.get(GG.cells, ""))),
+        subquestion=facts.get(GG.subquestion, ""),
+        is_material=GG.material in facts,
     )
+
+
+def _read_figures(names: list[str], places: str) -> tuple[Figure, ...]:
+    """A store of format 1 has no places: its figures follow the text."""
+    if len(found := _FIGURE_PLACE.findall(places)) != len(names):
+        return tuple(map(Figure, names))
+    return tuple(
+        Figure(name, b"", int(at) if at else None, float(width), float(height), bool(is_formula))
+        for name, (at, width, height, is_formula) in zip(names, found, strict=True)
+    )
+
+
+def read_problems(triples: Store, document: NamedNode) -> tuple[Problem, ...]:
+    found = _PROBLEM.findall(value(triples, document, GG.problems))
+    return tuple(Problem(int(start), int(end), int(guess or 0)) for start, end, guess in found)
 
 
 def read_document(triples: Store, document_id: str) -> tuple[Document, Provenance]:
@@ -120,6 +166,8 @@ def read_document(triples: Store, document_id: str) -> tuple[Document, Provenanc
         value(triples, node, DCT.title),
         tuple(read_paragraph(triples, NamedNode(iri)) for iri in paragraphs),
         tuple(metadata),
+        read_problems(triples, node),
+        Quad(node, RDF.type, GG.Problem) in triples,
     )
     source = value(triples, node, GG.source)
     name = value(triples, NamedNode(source), GG.name) if source else ""

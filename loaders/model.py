@@ -1,10 +1,18 @@
 """The document model in which every format ends. All of it is plain data that can cross processes."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Origin = Literal["markup", "prose"]
 Role = Literal["", "stem", "option", "answer", "solution"]
+ANSWER_ROLES = ("answer", "solution")
+
+# What a paragraph's text holds in the place of something that could not be read.
+UNREAD_FORMULA = "⟦?⟧"
+UNREAD_FIGURE = "⟦▨⟧"
+BLANK = re.compile(r"(?:\\?_){3,}")
+"""A line for the pupil's answer is a run of underscores, each half as wide as a Chinese character."""
 
 
 class Span(NamedTuple):
@@ -21,13 +29,31 @@ class Figure:
 
     name: str
     data: bytes = b""
+    # Where it stands in its paragraph's text. With None, it follows the text.
+    at: int | None = None
+    # Its size on the page, in points; 0 where the source states none.
+    width: float = 0
+    height: float = 0
+    # Whether it shows the unread formula whose mark begins at `at`.
+    is_formula: bool = False
+
+
+class Cell(NamedTuple):
+    """A cell of a table: `text[start:end]` of its paragraph. A merged cell stands once, in its first row."""
+
+    row: int
+    start: int
+    end: int
+    columns: int = 1
+    rows: int = 1
 
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
     """Plain text in which marked-up maths stands as `$…$` or `$$…$$`, and maths found in prose as it was typed.
 
-    Only `formulas` says what is maths, so a price needs no escape.
+    Only `formulas` says what is maths, so a price needs no escape. A table is one paragraph with `cells`; its text has
+    a line for each row and a bar between cells.
     """
 
     text: str
@@ -37,14 +63,46 @@ class Paragraph:
     page: int = 0
     role: Role = ""
     figures: tuple[Figure, ...] = ()
+    cells: tuple[Cell, ...] = ()
+    # The sub-question that it belongs to, such as "2" or "b".
+    subquestion: str = ""
+    # Whether it is material that several problems share. Each of them holds a copy, as part of its stem.
+    is_material: bool = False
+
+    @property
+    def unread_formulas(self) -> int:
+        return self.text.count(UNREAD_FORMULA)
+
+    @property
+    def unread_figures(self) -> int:
+        return self.text.count(UNREAD_FIGURE)
+
+
+class Problem(NamedTuple):
+    """Paragraphs `start` to `end` of a document. In a lesson, what stands under one heading counts as a problem."""
+
+    start: int
+    end: int
+    # Where the end of the question is unsure, how many paragraphs it probably takes; otherwise 0.
+    guess: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """`metadata` holds a bank's further columns, and a problem's type, marks, year, region and difficulty."""
+
     id: str
     title: str
     paragraphs: tuple[Paragraph, ...]
     metadata: tuple[tuple[str, str], ...] = ()
+    # These cover all the paragraphs, in order.
+    problems: tuple[Problem, ...] = ()
+    # Whether the whole is one problem: a record of a bank, or a problem split from a paper.
+    is_problem: bool = False
+
+    @property
+    def has_answer(self) -> bool:
+        return any(paragraph.role in ANSWER_ROLES for paragraph in self.paragraphs)
 
 
 @dataclass(frozen=True, slots=True)

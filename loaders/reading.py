@@ -17,7 +17,7 @@ from loaders.banks import columns as banks
 from loaders.decoding import decode
 from loaders.formats import FORMATS, Format, refusal, suffix_of
 from loaders.limits import Unreadable
-from loaders.model import Document, Fault
+from loaders.model import Document, Fault, Problem
 from loaders.neighbours import Neighbours
 from loaders.piece import Options, Piece, Record, Rejected
 from loaders.source import Source
@@ -123,7 +123,11 @@ def _read_record(record: Record, piece: Piece, manuscript: Manuscript) -> Docume
         manuscript.add(title, record.line)
     blocks = cut(manuscript.blocks, at_numbers=False)
     assign_roles(blocks, manuscript, one_problem=True)
-    return manuscript.document(identifier, manuscript.plain(title), blocks)
+    return _as_problem(manuscript.document(identifier, manuscript.plain(title), blocks))
+
+
+def _as_problem(document: Document) -> Document:
+    return replace(document, problems=(Problem(0, len(document.paragraphs)),), is_problem=True)
 
 
 def _read_file(piece: Piece, manuscript: Manuscript) -> list[Document]:
@@ -144,7 +148,7 @@ def _read_file(piece: Piece, manuscript: Manuscript) -> list[Document]:
             block.level, block.role = 0, block.role or "stem"
         assign_roles(exercise.blocks, manuscript, one_problem=True)
         name, label = f"{piece.name}#{exercise.label}", f"{title} ({exercise.label})"
-        documents.append(manuscript.document(name, label, exercise.blocks, exercise.heading))
+        documents.append(_as_problem(manuscript.document(name, label, exercise.blocks, exercise.heading)))
     return documents
 
 

@@ -7,6 +7,7 @@ from formulas.characters import HAN
 from loaders.documents.elements import Element, mathml, name_of, parse_xml, tex
 from loaders.limits import Unreadable
 from loaders.office import omml, symbol_font
+from loaders.office.blanks import with_blanks
 from loaders.office.package import Package, attribute, setting
 from loaders.office.pictures import Pictures
 from loaders.office.word_objects import carried_source, field_to_latex
@@ -34,7 +35,7 @@ class Runs:
         self._package = package
         self._manuscript = manuscript
         self._links = package.links(part)
-        self._pictures = Pictures(package, manuscript)
+        self._pictures = Pictures(package, self._links, manuscript)
         self._fields: list[list[str]] = []
         self._unread: list[str] = []
         self._paragraphs = 0
@@ -68,7 +69,7 @@ class Runs:
         if name in ("fldChar", "instrText", "fldSimple") and (formula := self._field(element, name, position)):
             return [(formula, "")]
         if name in ("t", "sym") or name in _CHARACTERS:
-            return [(_characters(element, name), position)]
+            return [(with_blanks(_characters(element, name), element), position)]
         if name == "r":
             position = setting(element, "rPr/vertAlign")
         return [run for inner in element for run in self._runs(inner, position) if run[0]]
@@ -103,11 +104,12 @@ class Runs:
             return tex(description, self._manuscript)
         if is_equation:
             self._unread.append(_MATHTYPE)
-            return " "
+            return self._pictures.unread(element)
         height = attribute(element.find("{*}inline/{*}extent"), "cy")
         if pictures and re.fullmatch("[0-9]{5,9}", height) and _EMU_IN_A_LINE / 5 < int(height) <= _EMU_IN_A_LINE:
             self._unread.append(_PICTURE)
-        return "".join(map(self._pictures.token, pictures))
+            return self._pictures.unread(element)
+        return self._pictures.figures(element)
 
     def _carried(self, part: str) -> str:
         latex, tree = carried_source(self._package.read(part))

@@ -6,12 +6,12 @@ a formula. `document` puts the formulas back, and looks for more in the prose be
 """
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from loaders import figures
-from loaders.model import Document, Fault, Figure, Paragraph, Role, Span
+from loaders.model import UNREAD_FORMULA, Cell, Document, Fault, Figure, Paragraph, Role, Span
 from loaders.text.macros import DEFINITION, Macros
 from loaders.text.prose import find_formulas
 from loaders.text.tokens import SWALLOWED_LINE, TOKEN, token
@@ -28,15 +28,33 @@ Maths = tuple[str, str]
 """A formula and its delimiter, which is empty for one found in prose. A plain tuple, since there are millions."""
 
 
+Size = tuple[float, float]
+"""A width and a height in points; 0 where the source states none."""
+
+
+class TableCell(NamedTuple):
+    """A cell as a reader gives it. As in HTML, a merged cell stands once, in its first row."""
+
+    text: str
+    columns: int = 1
+    rows: int = 1
+
+
+Table = Sequence[Sequence[TableCell]]
+
+
 @dataclass(slots=True)
 class Block:
-    """A paragraph or, with a `level`, a heading. Its text holds tokens."""
+    """A paragraph, a table or, with a `level`, a heading. Its text holds tokens."""
 
     text: str
     line: int = 0
     page: int = 0
     role: Role = ""
     level: int = 0
+    table: Table = ()
+    subquestion: str = ""
+    is_material: bool = False
 
 
 class Manuscript:
@@ -49,7 +67,6 @@ class Manuscript:
         self.missing_figures: list[str] = []
         self.images = dict(images)
         self.macros = Macros(self._give_up_macro)
-        self._has_figures = False
         self._atoms: dict[str, Maths | Figure | str] = {}
 
     def maths(self, latex: str, display: bool = False) -> str:
@@ -64,16 +81,30 @@ class Manuscript:
         """Text, such as code, in which nothing is a mark or a formula."""
         return self._token(_INVISIBLE.sub("", self.source(text)))
 
-    def picture(self, reference: str, data: bytes | None = None) -> str:
+    def picture(self, reference: str, data: bytes | None = None, size: Size = (0, 0)) -> str:
         reference = reference.strip()
         if data is None:
             data = figures.embedded(reference) if reference.startswith("data:") else self.images.get(reference)
         if figure := data and figures.figure_of(data):
-            self._has_figures = True
-            return self._token(figure)
+            return self._token(replace(figure, width=round(size[0], 1), height=round(size[1], 1)))
         if reference and not figures.is_remote(reference):
             self.missing_figures.append(reference)
         return ""
+
+    def unread(self, picture: bytes = b"", size: Size = (0, 0)) -> str:
+        """A formula that could not be read. Its picture shows it if there is one, and otherwise a mark does."""
+        if figure := picture and figures.figure_of(picture):
+            return self._token(replace(figure, width=round(size[0], 1), height=round(size[1], 1), is_formula=True))
+        return self._token(UNREAD_FORMULA)
+
+    def blank(self, width: int = 6) -> str:
+        """A line for the pupil's answer, as wide as so many Latin letters."""
+        return self._token("_" * min(max(width, 4), 60))
+
+    def add_table(self, table: Table, line: int = 0, page: int = 0, role: Role = "") -> None:
+        """The cells' texts hold tokens, as those of blocks do. Give empty cells too."""
+        if any(cell.text.strip() for row in table for cell in row):
+            self.blocks.append(table_block(table, line, page, role))
 
     def add(self, text: str, line: int = 0, page: int = 0, role: Role = "", level: int = 0) -> None:
         if text := text.strip():
@@ -88,7 +119,7 @@ class Manuscript:
 
     def plain(self, text: str) -> str:
         """The text on one line, as a title or heading shows it."""
-        return " ".join(self._restore(_tidy(text))[0].split())
+        return " ".join(self._restore(_tidy(text), [], []).split())
 
     def document(self, identifier: str, title: str, blocks: Iterable[Block], heading: str = "") -> Document:
         paragraphs = []
@@ -113,7 +144,9 @@ class Manuscript:
 
     def _bare(self, key: re.Match[str]) -> str:
         atom = self._atoms.get(key[0], "")
-        return atom[0] if isinstance(atom, tuple) else atom if isinstance(atom, str) else ""
+        if isinstance(atom, Figure):
+            return UNREAD_FORMULA if atom.is_formula else ""
+        return atom[0] if isinstance(atom, tuple) else atom
 
     def _joined(self, blocks: Iterable[Block]) -> list[Block]:
         """A displayed formula belongs to the sentence that leads to it, and a picture to the text before it."""
@@ -121,7 +154,7 @@ class Manuscript:
         for block in blocks:
             last = joined[-1] if joined else None
             if last and not last.level and last.role == block.role and self._continues(last, block):
-                joined[-1] = Block(f"{last.text}\n{block.text}", last.line, last.page, last.role)
+                joined[-1] = replace(last, text=f"{last.text}\n{block.text}")
             else:
                 joined.append(block)
         return joined
@@ -130,23 +163,52 @@ class Manuscript:
         atom = self._atoms.get(block.text[:2])
         if atom is None or block.level or len(last.text) > 5_000 or block.text[2:].strip(SWALLOWED_LINE + " ,.，。"):
             return False
+        if last.table or block.table or last.is_material != block.is_material:
+            return False
         if isinstance(atom, tuple):
             return atom[1] == "$$" and not last.text.endswith(_SENTENCE_ENDS)
         return isinstance(atom, Figure)
 
     def _paragraph(self, block: Block, heading: str) -> Paragraph:
-        text = _tidy(block.text)
+        spans: list[Span] = []
         pictures: list[Figure] = []
-        if self._has_figures:
-            pictures += (atom for atom in map(self._atoms.get, _TOKENS.findall(text)) if isinstance(atom, Figure))
-            text = _TOKENS.sub(lambda key: "" if isinstance(self._atoms.get(key[0]), Figure) else key[0], text)
-        text, spans = self._restore(find_formulas(text.strip(), self._prose))
-        return Paragraph(text, spans, heading, block.line, block.page, block.role, tuple(pictures))
+        cells: list[Cell] = []
+        if block.table:
+            text = self._table(block.table, spans, pictures, cells)
+        else:
+            text = self._restore(find_formulas(_tidy(block.text).strip(), self._prose), spans, pictures)
+        if pictures and not cells and text.endswith(("\n", " ")):
+            text = text.rstrip()
+            pictures = [replace(figure, at=None) if (figure.at or 0) > len(text) else figure for figure in pictures]
+        return Paragraph(
+            text,
+            tuple(spans),
+            heading,
+            block.line,
+            block.page,
+            block.role,
+            tuple(pictures),
+            tuple(cells),
+            block.subquestion,
+            block.is_material,
+        )
 
-    def _restore(self, text: str) -> tuple[str, tuple[Span, ...]]:
-        parts = _TOKENS.split(text)
-        spans = []
+    def _table(self, table: Table, spans: list[Span], pictures: list[Figure], cells: list[Cell]) -> str:
+        parts = []
         position = 0
+        for number, row in enumerate(table):
+            for column, cell in enumerate(row):
+                parts.append(" | " if column else "\n" if cells else "")
+                position += len(parts[-1])
+                content = find_formulas(_tidy(cell.text).strip(), self._prose)
+                parts.append(self._restore(content, spans, pictures, position))
+                cells.append(Cell(number, position, position + len(parts[-1]), cell.columns, cell.rows))
+                position += len(parts[-1])
+        return "".join(parts)
+
+    def _restore(self, text: str, spans: list[Span], pictures: list[Figure], position: int = 0) -> str:
+        """The text without tokens. Its formulas and figures are added to the lists, placed from `position` on."""
+        parts = _TOKENS.split(text)
         for index in range(1, len(parts), 2):
             position += len(parts[index - 1])
             atom = self._atoms.get(parts[index], "")
@@ -155,13 +217,21 @@ class Manuscript:
                 start = position + len(delimiter)
                 spans.append(Span(start, start + len(latex), "markup" if delimiter else "prose"))
                 parts[index] = f"{delimiter}{latex}{delimiter}"
+            elif isinstance(atom, Figure):
+                pictures.append(replace(atom, at=position))
+                parts[index] = UNREAD_FORMULA if atom.is_formula else ""
             else:
-                parts[index] = atom if isinstance(atom, str) else ""
+                parts[index] = atom
             position += len(parts[index])
-        return "".join(parts), tuple(spans)
+        return "".join(parts)
 
     def _prose(self, formula: str) -> str:
         return self._token((formula, ""))
+
+
+def table_block(table: Table, line: int = 0, page: int = 0, role: Role = "") -> Block:
+    text = "\n".join(" | ".join(cell.text.strip() for cell in row) for row in table)
+    return Block(text, line, page, role, table=table)
 
 
 def _tidy(text: str) -> str:

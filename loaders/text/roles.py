@@ -51,7 +51,7 @@ def cut(blocks: list[Block], at_numbers: bool) -> list[Block]:
     edges = _CUT_AT_NUMBERS if at_numbers else _CUT
     for block in blocks:
         text, line, start = block.text, block.line, 0
-        for edge in edges.finditer(text) if _MAY_CUT.search(text) else ():
+        for edge in edges.finditer(text) if not block.table and _MAY_CUT.search(text) else ():
             part = text[start : edge.end()]
             if part.strip():
                 divided.append(Block(part.strip(), line, block.page, block.role, block.level))
