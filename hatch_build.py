@@ -28,8 +28,11 @@ NPM_SECONDS = 300
 class Prepare(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, self.root)
-        self._reason()
-        self.vendor()
+        # A release is an sdist, or a wheel put in the project's own dist/. pip throws its own wheel away.
+        is_release = self.target_name == "sdist" or Path(self.directory).is_relative_to(self.root)
+        self.vendor(is_required=is_release and version != "editable")
+        if self.target_name == "wheel":
+            self._reason()
 
     def _reason(self) -> None:
         """Runs OWL reasoning over the built-in ontology now, so that a user's first store is ready in seconds."""
@@ -42,7 +45,7 @@ class Prepare(BuildHookInterface):
         PREPARED.mkdir()
         Path(PREPARED, name).write_bytes(gzip.compress(content, mtime=0))
 
-    def vendor(self) -> None:
+    def vendor(self, is_required: bool) -> None:
         """Takes the pages' libraries from npm, unless those of this lock file are already here."""
         root = Path(self.root)
         stamp = root / VENDOR / "stamp"
@@ -51,6 +54,8 @@ class Prepare(BuildHookInterface):
             return
         with tempfile.TemporaryDirectory() as folder:
             if cause := _install(root, Path(folder)):
+                if is_required:
+                    self.app.abort(f"{cause}, so the release would lack the pages' editors and graph; install Node.js")
                 self.app.display_warning(
                     f"{cause}, so the formula editor, the concept graph and the SPARQL editor fall back to plain boxes "
                     "and lists; with a working npm, build again"

@@ -7,6 +7,7 @@ from typing import cast
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
+from kg.facets import columns_of
 from kg.triples import facts_about, literal, value, values
 from kg.vocabulary import DCT, GG, RDF, SECTION, XSD, document_iri, formula_iri, term_iri
 from loaders.model import Cell, Document, Figure, Paragraph, Problem, Role, Span
@@ -37,10 +38,6 @@ class Provenance:
     source: str
     name: str
     digest: str
-
-
-def columns_of(document: Document) -> list[str]:
-    return [f"{field.replace('=', ' ')}={value}" for field, value in document.metadata]
 
 
 def document_lines(document: Document, provenance: Provenance, subject: str, stage: str) -> list[str]:

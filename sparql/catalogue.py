@@ -1,11 +1,10 @@
-"""Looks up concepts, sections, subjects and stages by the names that users give them."""
+"""Looks up concepts and sections by the names that users give them."""
 
 from typing import TypedDict
 
 from pyoxigraph import Literal, NamedNode, Quad
 
 from formulas.errors import GouguError
-from kg.schooling import STAGES, SUBJECTS, Called, called
 from kg.store.generations import Generation
 from kg.text.words import as_term
 from kg.triples import facts_about, literal, subjects, value, values
@@ -72,19 +71,4 @@ def find_sections(generation: Generation, name: str) -> list[str]:
     found = [iri for guess in (name, *labelled) for iri in _with_type(generation, guess, SECTION.iri, OWL.Class)]
     if not found:
         raise GouguError(f"no chapter or section is called {name!r}; the ontology page lists them")
-    return found
-
-
-def find_subject(name: str) -> str:
-    return _one_of(name.removeprefix(SECTION.iri), SUBJECTS, "subject")
-
-
-def find_stage(name: str) -> str:
-    return _one_of(name, STAGES, "stage")
-
-
-def _one_of(name: str, table: dict[str, Called], kind: str) -> str:
-    if not (found := called(name, table)):
-        choices = [*table, *(row.names[0] for row in table.values())]
-        raise GouguError(f"there is no {kind} {name!r}; choose from {', '.join(choices)}")
     return found

@@ -1,13 +1,11 @@
 """Scores a mode against TREC-style judgements: the usual measures, and those of Li, Xu and Tian."""
 
 import logging
+import math
 from collections.abc import Mapping, Set
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-
-import ir_measures
-from ir_measures import AP, Bpref, R, nDCG
 
 from formulas.errors import GouguError
 from kg.store.generations import Generation
@@ -22,8 +20,6 @@ log = logging.getLogger(__name__)
 Run = dict[str, dict[str, float]]
 Judgements = dict[str, dict[str, int]]
 Measures = dict[str, float]
-
-_STANDARD = {AP: "map", nDCG @ 10: "ndcg@10", R @ 1000: "recall@1000", Bpref: "bpref"}
 
 
 def _lines(path: Path) -> list[tuple[int, str]]:
@@ -66,6 +62,26 @@ def run_topics(generation: Generation, topics: Mapping[str, str], template: Requ
     return run
 
 
+def rank_measures(ranked: list[str], grades: Mapping[str, int]) -> Measures:
+    """As trec_eval defines them, for a topic that has a relevant document."""
+    gains = sorted((grade for grade in grades.values() if grade > 0), reverse=True)
+    ranks = [rank for rank, document in enumerate(ranked, 1) if grades.get(document, 0) > 0]
+    # For bpref, a relevant document loses for each one above it that was judged not relevant.
+    judged = [grades[document] > 0 for document in ranked if grades.get(document, -1) >= 0]
+    wrong_above = [at - right for right, at in enumerate(at for at, is_right in enumerate(judged) if is_right)]
+    most_wrong = min(len(gains), sum(grade == 0 for grade in grades.values())) or 1
+    return {
+        "map": sum(found / rank for found, rank in enumerate(ranks, 1)) / len(gains),
+        "ndcg@10": _discounted([max(grades.get(document, 0), 0) for document in ranked[:10]]) / _discounted(gains[:10]),
+        "recall@1000": sum(rank <= 1000 for rank in ranks) / len(gains),
+        "bpref": sum(1 - min(wrong, len(gains)) / most_wrong for wrong in wrong_above) / len(gains),
+    }
+
+
+def _discounted(gains: list[int]) -> float:
+    return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))
+
+
 def set_measures(found: Set[str], relevant: Set[str], by_sfe: Set[str]) -> Measures:
     """Over the returned set. Extension and keep split the correct documents by whether plain SFE found them too."""
     correct, size = found & relevant, len(found) or 1
@@ -84,14 +100,11 @@ def measure(run: Run, judgements: Judgements, baseline: Run) -> dict[str, Measur
     topics = [topic for topic in run if relevant[topic]]
     if not topics:
         raise GouguError("no topic has a relevant document in the judgements; check that their topic ids agree")
-    results = {topic: dict.fromkeys(_STANDARD.values(), 0.0) for topic in topics}
-    # Scored by rank, since trec_eval would break ties in its own way.
-    ranked = {topic: {document: -float(rank) for rank, document in enumerate(run[topic])} for topic in topics}
-    for metric in ir_measures.iter_calc(list(_STANDARD), {topic: judgements[topic] for topic in topics}, ranked):
-        results[metric.query_id][_STANDARD[metric.measure]] = metric.value
-    for topic in topics:
-        results[topic] |= set_measures(run[topic].keys(), relevant[topic], baseline.get(topic, {}).keys())
-    return results
+    return {
+        topic: rank_measures(list(run[topic]), judgements[topic])
+        | set_measures(run[topic].keys(), relevant[topic], baseline.get(topic, {}).keys())
+        for topic in topics
+    }
 
 
 def means(by_topic: Mapping[str, Measures]) -> Measures:

@@ -5,7 +5,6 @@ are those that its SPARQL endpoint gives to SPARQLWrapper.
 """
 
 import json
-from dataclasses import asdict
 from http.client import HTTPException
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
@@ -27,7 +26,7 @@ ATTEMPTS = 3
 
 def search_remotely(endpoint: str, request: Request) -> "Result":
     root = server_root(endpoint)
-    form = urlencode(asdict(request), doseq=True, errors="replace").encode()
+    form = urlencode({"query": request.query, **request.options()}, doseq=True, errors="replace").encode()
     try:
         for _ in range(ATTEMPTS):
             with urlopen(f"{root}/api/search", form, TIMEOUT_SECONDS) as response:

@@ -1,9 +1,12 @@
 """What a search is asked with. This module is quick to import, so the command line can describe it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from formulas.errors import GouguError
+from kg.facets import FACETS
 
 MODES = ("ranked", "paper", "sfe", "formula", "keyword")
 MAX_LIMIT = 10_000
@@ -25,13 +28,10 @@ class Request:
     mode: str = "ranked"
     limit: int = 10
     offset: int = 0
-    # Filters. Several values of one filter are alternatives.
-    subject: tuple[str, ...] = ()
-    stage: tuple[str, ...] = ()
+    # The values of the filters in `kg.facets`, by name. Several values of one filter are alternatives.
+    filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Chapters or sections, of which a document must use a concept.
     section: tuple[str, ...] = ()
-    source: tuple[str, ...] = ()
-    # As field=value.
-    metadata: tuple[str, ...] = ()
     # Narrows an ambiguous formula or name to one of its meanings: a concept's IRI or name.
     concept: str = ""
     # Finds documents like this one, given by its id, in place of a query.
@@ -54,5 +54,19 @@ class Request:
             raise GouguError("alpha, phi and least must be finite numbers")
         if self.language not in ("", "zh", "en"):
             raise GouguError(f"there is no language {self.language!r}; choose zh or en")
-        if any("=" not in column for column in self.metadata):
-            raise GouguError("write a metadata filter as field=value")
+        for name, given in self.filters.items():
+            for value in given:
+                FACETS[name].meant(value)
+
+    @classmethod
+    def of(cls, query: str, **options: Any) -> "Request":
+        """From the options as the command and the API take them, with each filter under its own name."""
+        filters = {name: tuple(options.pop(name, ())) for name in FACETS}
+        return cls(query, filters=filters, **options)
+
+    def options(self) -> dict[str, Any]:
+        """All but the query, as `of` takes them."""
+        own = {
+            field.name: getattr(self, field.name) for field in fields(self) if field.name not in ("query", "filters")
+        }
+        return own | {name: self.filters.get(name, ()) for name in FACETS}

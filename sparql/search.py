@@ -8,14 +8,16 @@ from pyoxigraph import NamedNode
 from formulas.characters import has_han
 from formulas.errors import GouguError
 from kg.documents import has_document, read_document
+from kg.facets import FACETS
 from kg.schooling import SUBJECTS
 from kg.store.generations import Generation
 from kg.triples import value, values
 from kg.vocabulary import GG, SECTION
-from sparql.catalogue import Concept, describe, find_concept, find_sections, find_stage, find_subject
+from loaders.model import Document
+from sparql.catalogue import Concept, describe, find_concept, find_sections
 from sparql.engine.running import Row, select
 from sparql.engine.templates import Value, Values, compose
-from sparql.question.understanding import MAX_QUERY_LENGTH, Mention, Question, understand
+from sparql.question.understanding import Mention, Question, understand, understand_document
 from sparql.requests import Request
 from sparql.results.hits import Hit, present
 
@@ -71,17 +73,14 @@ def _language(generation: Generation, query: str, question: Question, rows: list
 
 def prepare(generation: Generation, request: Request) -> tuple[Question, str]:
     """What the request asks for, and the SPARQL that answers it."""
-    text = _text_of(generation, request.like) if request.like else request.query
-    if request.concept and not text.strip():
+    if request.like:
+        question = understand_document(generation, _stored(generation, request.like))
+    elif request.concept and not request.query.strip():
         question = Question([Mention(find_concept(generation, request.concept), "named", "")])
         request = replace(request, concept="")
     else:
-        question = understand(
-            generation,
-            text,
-            as_formula=request.mode in ("formula", "sfe"),
-            forgiving=bool(request.like) or request.mode == "keyword",
-        )
+        as_formula, forgiving = request.mode in ("formula", "sfe"), request.mode == "keyword"
+        question = understand(generation, request.query, as_formula=as_formula, forgiving=forgiving)
     return question, compose_search(generation, question, request)
 
 
@@ -99,7 +98,7 @@ def compose_search(generation: Generation, question: Question, request: Request)
     asked: Asked = [("mode", request.mode, 1), ("setting", "depth", request.offset + request.limit)]
     if request.mode == "ranked":
         asked.append(("setting", "least", request.least))
-    asked += _filters(replace(request, subject=(*request.subject, *(iri for iri in sections if iri in subjects))))
+    asked += _filters(request, [iri for iri in sections if iri in subjects])
     sections = [iri for iri in sections if iri not in subjects]
     asked += [("in section", NamedNode(iri), 1) for iri in sections]
     named = list(dict.fromkeys(mention.iri for mention in mentions if mention.role == "named"))
@@ -122,23 +121,22 @@ def compose_search(generation: Generation, question: Question, request: Request)
     return compose("ranked" if expanded or sections else "direct", **slots)
 
 
-def _text_of(generation: Generation, document_id: str) -> str:
+def _stored(generation: Generation, document_id: str) -> Document:
     if not has_document(generation.triples, document_id):
         raise GouguError(f"no document has the id {document_id}")
-    document, _ = read_document(generation.triples, document_id)
-    return "\n".join(paragraph.text for paragraph in document.paragraphs)[: MAX_QUERY_LENGTH // 5] or document_id
+    return read_document(generation.triples, document_id)[0]
 
 
-def _filters(request: Request) -> Asked:
-    filters = {
-        "subject": map(find_subject, request.subject),
-        "stage": map(find_stage, request.stage),
-        "source": (source.rstrip("/") for source in request.source),
-        "metadata": request.metadata,
-        "except": filter(None, [request.like]),
-        "setting": ["fold"] if request.fold else [],
-    }
-    return [(kind, value, 1) for kind, given in filters.items() for value in given]
+def _filters(request: Request, subjects: list[str]) -> Asked:
+    """`subjects` were given as sections."""
+    given = [(name, value) for name, values in request.filters.items() for value in values]
+    given += [("subject", subject) for subject in subjects]
+    asked: Asked = [(name, FACETS[name].meant(value), 1) for name, value in given]
+    if request.like:
+        asked.append(("except", request.like, 1))
+    if request.fold:
+        asked.append(("setting", "fold", 1))
+    return asked
 
 
 def _own_evidence(generation: Generation, question: Question, mode: str, named: list[str], has_entry: bool) -> Asked:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -46,6 +47,16 @@ def test_the_wheel_holds_everything_and_no_more(installed):
     assert list(installed.glob("*.dist-info/licenses/LICENSE"))
     vendor = {path.name for path in (installed / "gougu/web/static/vendor").iterdir()}
     assert vendor >= {"LICENSES.txt", "cytoscape", "font", "mathlive", "yasgui"}
+
+
+@pytest.mark.parametrize("target", ["sdist", "wheel"])
+def test_no_release_is_built_without_the_libraries_of_the_pages(tmp_path, target):
+    source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "vendor", "node_modules"))
+    command = [sys.executable, "-m", "hatchling", "build", "--target", target]
+    done = subprocess.run(command, cwd=source, env=os.environ | {"PATH": ""}, capture_output=True, text=True)
+    assert "npm is not installed" in done.stderr
+    assert done.returncode
+    assert not list(source.glob("dist/*"))
 
 
 def test_the_wheel_indexes_and_searches(installed, tmp_path):

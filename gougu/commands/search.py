@@ -1,11 +1,13 @@
 """`gougu search`."""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gougu.commands.options import json_option, mode_options, print_json, printable, store_option
+from kg.facets import FACETS
 from sparql.requests import Request
 
 if TYPE_CHECKING:
@@ -16,6 +18,12 @@ if TYPE_CHECKING:
 SHOWN_CHARACTERS = 240
 
 
+def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name, row in reversed(FACETS.items()):
+        command = click.option(f"--{name}", multiple=True, help=row.help)(command)
+    return command
+
+
 # A formula may begin with a minus sign, so -h is no option here.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", default="")
@@ -23,11 +31,8 @@ SHOWN_CHARACTERS = 240
 @mode_options
 @click.option("--limit", type=int, default=10, show_default=True, help="How many documents to show.")
 @click.option("--offset", type=int, default=0, help="How many to pass over first.")
-@click.option("--subject", multiple=True, help="Only this subject: 数学, 物理, 化学 or the English name.")
-@click.option("--stage", multiple=True, help="Only this stage: 小学, 初中, 高中, 大学, or primary, junior, senior.")
+@_filter_options
 @click.option("--section", multiple=True, help="Only documents that use a concept of this chapter or section.")
-@click.option("--source", multiple=True, help="Only this file or folder, as it was named in the import.")
-@click.option("--metadata", multiple=True, metavar="FIELD=VALUE", help="Only records with this value in a column.")
 @click.option("--concept", default="", help="Narrow a formula or a name to this one of its meanings.")
 @click.option("--like", default="", metavar="ID", help="Find documents like this one, in place of a query.")
 @click.option("--fold", is_flag=True, help="Show one of each group of near-duplicates.")
@@ -44,7 +49,7 @@ def search(store: "Store", endpoint: str | None, as_json: bool, language: str | 
       gougu search '斜面 F-f=ma' --limit 20
       gougu search 'v=sqrt(2*g*h)' --mode formula --json
     """
-    request = Request(language=language or "", **fields)
+    request = Request.of(language=language or "", **fields)
     if endpoint:
         from sparql.remote import search_remotely
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -19,7 +18,7 @@ MAX_PARAMETERS = 1000
 _TRUTH = {"1": True, "true": True, "on": True, "yes": True, "0": False, "false": False, "off": False, "no": False}
 _EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}
 # The fields of a search but for its text, with their defaults.
-SEARCH_OPTIONS = {field.name: field.default for field in fields(Search) if field.name != "query"}
+SEARCH_OPTIONS = Search("").options()
 
 
 def read_form(content: bytes) -> dict[str, list[str]]:
@@ -75,4 +74,4 @@ def search_request(parameters: Parameters) -> Search:
         for name, default in SEARCH_OPTIONS.items()
         if name in parameters
     }
-    return Search(single(parameters, "q", "") or single(parameters, "query", ""), **options)
+    return Search.of(single(parameters, "q", "") or single(parameters, "query", ""), **options)

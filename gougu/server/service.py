@@ -130,7 +130,8 @@ class Service:
                 trouble = ""
             except Exception as error:
                 if trouble != (trouble := str(error)):
-                    log.error("%s", trouble)
+                    # Anything but a GouguError is a bug, and its traceback is what a report needs.
+                    log.error("%s", trouble, exc_info=not isinstance(error, GouguError))
             await asyncio.sleep(UPKEEP_SECONDS)
 
 

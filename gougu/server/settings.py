@@ -1,8 +1,9 @@
 """How a server is set up. This module is quick to import, so the command line can describe it."""
 
 import ipaddress
-import os
 from dataclasses import dataclass, field
+
+from kg.cores import cores
 
 
 @dataclass(frozen=True)
@@ -10,7 +11,7 @@ class Settings:
     host: str = "127.0.0.1"
     port: int = 8000
     # Processes for searches and pages, and for users' SPARQL.
-    workers: int = min(4, max(2, os.cpu_count() or 1))
+    workers: int = min(4, max(2, cores()))
     query_workers: int = 4
     # Limits on one request.
     timeout: float = 30.0

@@ -4,7 +4,6 @@ Matching a concept's forms takes up to 100 ms in a large segment, so there it is
 A small segment, or a form that a user added later, is matched when it is asked for, with the same result.
 """
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -18,6 +17,7 @@ from formulas.matching.index import FormulaIndex
 from formulas.matching.sfe import Level
 from formulas.patterns import pattern_of
 from formulas.tree import SYMBOL_OPS
+from kg.cores import cores
 from kg.vocabulary import stable_hash
 
 HIT = np.dtype([("formula", np.int32), ("level", np.int8), ("quality", np.uint8)])
@@ -56,7 +56,7 @@ def graded_hits(index: FormulaIndex, latex: str, *, as_evidence: bool) -> Rows:
 def write_form_hits(folder: Path, forms: Sequence[str]) -> None:
     index = FormulaIndex(folder)
     forms = sorted(forms, key=stable_hash) if len(index) >= PREPARED_FROM else []
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
+    with ThreadPoolExecutor(cores()) as threads:
         found = list(threads.map(partial(graded_hits, index, as_evidence=True), forms))
     np.save(folder / "form_hashes.npy", np.array([stable_hash(form) for form in forms], dtype=np.uint64))
     np.save(folder / "form_starts.npy", np.cumsum([0, *map(len, found)]))

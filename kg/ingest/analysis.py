@@ -8,7 +8,8 @@ from functools import lru_cache
 from formulas.matching.packing import pack
 from formulas.matching.sfe import Features, features
 from formulas.notation import Reading, Statement, read_span
-from kg.documents import Provenance, columns_of, document_lines, paragraph_lines
+from kg.documents import Provenance, document_lines, paragraph_lines
+from kg.facets import FACETS, Filed
 from kg.index.batch import Analysed, Batch
 from kg.tags.profile import profile
 from kg.text.lexicon import Lexicon
@@ -106,10 +107,8 @@ class _Analyser:
             lines += paragraph_lines(position, paragraph, vectors[-1], self._add_formulas(row, paragraph, readings))
             self._report_unparsed(document, provenance, paragraph, readings)
         subject, stage = profile(document, provenance.name, set().union(*vectors), self.lexicon)
-        facets = [("subject", subject), ("stage", stage), ("source", provenance.name), ("source", provenance.source)]
-        facets += [("source", provenance.name[:at]) for at, mark in enumerate(provenance.name) if mark == "/"]
-        facets += [("metadata", column) for column in columns_of(document)]
-        vectors[0].update({facet(name, writable(value)) for name, value in facets})
+        filed = Filed(document, provenance.name, provenance.source, subject, stage)
+        vectors[0].update({facet(name, writable(value)) for name, row in FACETS.items() for value in row.values(filed)})
         self._add_terms(vectors)
         batch.paragraph_count += len(document.paragraphs)
         content = "".join(document_lines(document, provenance, subject, stage) + lines).encode()

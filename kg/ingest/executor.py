@@ -13,10 +13,11 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from itertools import chain, islice
 
+from kg.cores import cores
 from kg.fingerprint import code_fingerprint
 from kg.index.batch import Batch
 from kg.ingest.analysis import Job, analyse, failure
-from kg.ingest.workers import Submit, WorkerError, Workers, cores, die_with_parent
+from kg.ingest.workers import Submit, WorkerError, Workers, die_with_parent
 from kg.text.lexicon import Lexicon
 from loaders.model import Document
 

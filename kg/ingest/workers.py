@@ -26,10 +26,6 @@ class Workers:
     processes: int = 0
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def die_with_parent() -> None:
     """Makes a worker process end when its parent does, even by `kill -9`, and leaves Ctrl-C to the parent."""
 

@@ -7,7 +7,7 @@ numbers of problems, and take indented Chinese prose and MkDocs admonitions for 
 import re
 
 from formulas.characters import HAN
-from loaders.model import Role
+from loaders.model import Paragraph, Role
 from loaders.piece import Piece
 from loaders.text.delimiters import mask
 from loaders.text.manuscript import Manuscript
@@ -41,6 +41,13 @@ def read(piece: Piece, manuscript: Manuscript) -> None:
     if ".txt" not in piece.name.lower():
         text = _INDENTED.sub(lambda block: _mask_code(block, manuscript), text)
     add_markdown(text, manuscript, line=1)
+
+
+def read_text(text: str) -> tuple[Paragraph, ...]:
+    """Text that comes from no file, such as a query, with its formulas found as in a document."""
+    manuscript = Manuscript("", {})
+    add_markdown(text, manuscript)
+    return manuscript.document("", "", manuscript.blocks).paragraphs
 
 
 def _mask_code(block: re.Match[str], manuscript: Manuscript) -> str:

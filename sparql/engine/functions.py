@@ -4,7 +4,6 @@ Clues and plans are literals that stand for objects held here, so they cost noth
 nothing outside their query.
 """
 
-import json
 import math
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -15,7 +14,7 @@ from pyoxigraph import Literal, NamedNode
 from formulas.errors import GouguError
 from kg.store.generations import Generation
 from kg.vocabulary import GG, document_iri, place_of
-from sparql.ranking.plans import Clue, Plan
+from sparql.ranking.plans import Clue, Plan, checked
 
 if TYPE_CHECKING:
     from sparql.ranking.ordering import Ranking
@@ -118,7 +117,7 @@ class Functions:
     def clue(self, kind: Term, value: Term, weight: Term = None, concept: Term = None) -> Literal:
         """One row of a plan: a word, formula, filter or setting of the query, or evidence for a concept."""
         number = 1.0 if weight is None else _number(weight)
-        self._clues.append(Clue(kind.value, value.value, number, "" if concept is None else concept.value))
+        self._clues.append(checked(Clue(kind.value, value.value, number, "" if concept is None else concept.value)))
         return Literal(f"clue {len(self._clues) - 1}")
 
     @_function("?formula")
@@ -195,7 +194,7 @@ class Functions:
         """The terms and formulas that made a hit, as JSON."""
         if (document := self._document(plan, which)) is None:
             return None
-        return Literal(json.dumps(self._ranking(plan).explanation(document).found, ensure_ascii=False))
+        return Literal(self._ranking(plan).explanation(document).dumps())
 
     # Paragraphs
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -20,11 +20,13 @@ from kg.text.lexicon import Lexicon
 from kg.text.words import as_term, find_term, fold
 from kg.triples import value, writable
 from kg.vocabulary import GG, formula_iri, stable_hash
+from loaders.model import Document
 from sparql.question.meanings import meanings
 from sparql.question.spelling import misspelt_name, variant_name
-from sparql.question.splitting import Formula, Parts, split_query
+from sparql.question.splitting import Formula, Parts, split_paragraphs, split_query
 
 MAX_QUERY_LENGTH = 20_000
+LIKE_CHARACTERS = 4_000
 # A pasted problem is searched by its largest formulas and its rarest concepts and words.
 MAX_FORMULAS = 6
 MAX_CONCEPTS = 4
@@ -72,8 +74,22 @@ def understand(generation: Generation, text: str, *, as_formula: bool = False, f
         raise GouguError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters; shorten it")
     if not (text := writable(text).strip()):
         raise GouguError("the query is empty; type a concept such as 余弦定理 or a formula such as a²+b²=c²")
-    lexicon = generation.lexicon
-    formulas, prose = _parts(generation, text, as_formula, forgiving)
+    return _question(generation, _parts(generation, text, as_formula, forgiving))
+
+
+def understand_document(generation: Generation, document: Document) -> Question:
+    """What a search for documents like this one asks for. Of a long one, the beginning is enough."""
+    paragraphs, room = [], LIKE_CHARACTERS
+    for paragraph in document.paragraphs:
+        spans = tuple(span for span in paragraph.formulas if span.end <= room)
+        paragraphs.append(replace(paragraph, text=paragraph.text[:room], formulas=spans))
+        if (room := room - len(paragraph.text)) <= 0:
+            break
+    return _question(generation, split_paragraphs(paragraphs))
+
+
+def _question(generation: Generation, parts: Parts) -> Question:
+    lexicon, (formulas, prose) = generation.lexicon, parts
     question = Question(terms=list(dict.fromkeys(lexicon.segmenter.cut(prose))))
     question.formulas = sorted(formulas, key=lambda formula: -len(formula.tree.key))[:MAX_FORMULAS]
     _find_names(generation, question, prose)

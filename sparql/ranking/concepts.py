@@ -8,7 +8,7 @@ a little, and the sum is squeezed into 0 to 1. The weights were tuned on half of
 docs/benchmarks.md.
 """
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from functools import lru_cache
 
 import numpy as np
@@ -19,6 +19,7 @@ from kg.index.postings import Floats, weigh_hits
 from kg.index.segments import hashes_of, spread
 from kg.schooling import STAGES, SUBJECTS
 from kg.vocabulary import GG, SECTION, facet, place_of, term_of
+from sparql.findings import TermKind
 from sparql.ranking.evidence import INSIDE, Evidence
 from sparql.ranking.feedback import kinship
 from sparql.ranking.plans import Plan
@@ -51,33 +52,68 @@ FEW_PASSAGES = 20
 _NAME_WORTH = 6.0
 
 
-def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
-    names, narrower = (list(map(term_of, plan.values(kind, concept))) for kind in ("name", "narrower name"))
-    terms = _vector(plan, "term", concept, set(names))
-    is_topic = len(plan.values("form", concept)) < FORMS_OF_A_LAW
-    if is_topic:
-        terms = {term_of(iri): NARROWER_TERM for iri in plan.values("narrower term", concept)} | terms
-    context, weights = _context(index, terms)
-    marks, formulas = _formulas(index, plan, concept)
-    mentions = _mentions(index, names)
-    if rivals := _vector(plan, "rival term", concept, {*names, *terms}):
+class Sought:
+    """One concept of a plan, and where its terms and forms occur."""
+
+    def __init__(self, index: Index, plan: Plan, concept: str) -> None:
+        self.index = index
+        self.plan = plan
+        self.concept = concept
+        self.names = list(map(term_of, plan.values("name", concept)))
+        self.narrower_names = list(map(term_of, plan.values("narrower name", concept)))
+        self.is_topic = len(plan.values("form", concept)) < FORMS_OF_A_LAW
+        self.terms = _vector(plan, "term", concept, set(self.names))
+        if self.is_topic:
+            self.terms = {term_of(iri): NARROWER_TERM for iri in plan.values("narrower term", concept)} | self.terms
+        self.context, self.weights = _context(index, self.terms)
+        self.marks, self.formulas = _formulas(index, plan, concept)
+        self.prior = _prior(index, plan, concept)
+
+
+def _by_context(sought: Sought, _: Floats) -> Floats:
+    return sought.prior * sought.context
+
+
+def _by_names_and_formulas(sought: Sought, _: Floats) -> Floats:
+    index, plan, concept = sought.index, sought.plan, sought.concept
+    mentions, formulas = _mentions(index, sought.names), sought.formulas
+    if rivals := _vector(plan, "rival term", concept, {*sought.names, *sought.terms}):
         # A rival whose name is one of the concept's own words, as a broader concept's often is, is no sign against it.
         rival_names = [name for name in map(term_of, plan.values("rival name", concept)) if name in rivals]
         against = _context(index, rivals)[0] + _mentions(index, rival_names) / 2
-        formulas /= 1 + RIVALRY * np.maximum(against - context - mentions / 2, 0)
-    named = NAME * mentions + (NARROWER_NAME if is_topic else 0.0) * _mentions(index, narrower)
-    prior = _prior(index, plan, concept)
-    evidence = prior * context + np.sqrt(prior) * np.hypot(named, FORMULAS * formulas * (NEUTRAL + np.sqrt(context)))
-    evidence += kinship(index, evidence) * prior
+        formulas = formulas / (1 + RIVALRY * np.maximum(against - sought.context - mentions / 2, 0))
+    named = NAME * mentions
+    if sought.is_topic:
+        named = named + NARROWER_NAME * _mentions(index, sought.narrower_names)
+    result: Floats = np.sqrt(sought.prior) * np.hypot(named, FORMULAS * formulas * (NEUTRAL + np.sqrt(sought.context)))
+    return result
+
+
+def _by_feedback(sought: Sought, so_far: Floats) -> Floats:
+    return kinship(sought.index, so_far) * sought.prior
+
+
+# Each signal gives every passage an amount to add, knowing the sum of the signals before it.
+SIGNALS: tuple[Callable[[Sought, Floats], Floats], ...] = (_by_context, _by_names_and_formulas, _by_feedback)
+
+
+def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
+    sought, evidence = Sought(index, plan, concept), index.zeros()
+    for signal in SIGNALS:
+        evidence += signal(sought, evidence)
     scores = evidence / (evidence + HALF)
-    scores *= scores >= WEAKEST
+    scores[scores < WEAKEST] = 0.0
     confirmed = _passages(index, plan.values("confirmed", concept))
     scores[confirmed] = 1.0
     scores[_passages(index, plan.values("rejected", concept))] = 0.0
-    kinds = {"name": dict.fromkeys(names, _NAME_WORTH), "narrower": dict.fromkeys(narrower, _NAME_WORTH / 2)}
-    shown = {term: weight for term, weight in weights.items() if term not in kinds["narrower"]}
+    narrower = dict.fromkeys(sought.narrower_names, _NAME_WORTH / 2)
+    terms: dict[TermKind, dict[str, float]] = {
+        "name": dict.fromkeys(sought.names, _NAME_WORTH),
+        "narrower": narrower,
+        "context": {term: weight for term, weight in sought.weights.items() if term not in narrower},
+    }
     borrowed = frozenset(plan.values("narrower form", concept)).difference(plan.values("form", concept))
-    return Evidence(scores, concept, marks, kinds | {"context": shown}, frozenset(confirmed), borrowed)
+    return Evidence(scores, concept, sought.marks, terms, frozenset(confirmed), borrowed)
 
 
 def _vector(plan: Plan, kind: str, concept: str, without: Set[str]) -> dict[str, float]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from kg.index.lookup import Index, Marks, Mask
 from kg.index.postings import Floats
+from sparql.findings import TermKind
 
 # How much a term counts when it stands inside a longer one: 三角形 in 等腰三角形, but also 方差 in 平方差.
 INSIDE = 0.5
@@ -19,8 +20,8 @@ class Evidence:
     scores: Floats
     concept: str = ""
     marks: list[Marks] = field(default_factory=list)
-    # By kind ("name", "narrower", "context" or "word"), the terms with their weights.
-    terms: dict[str, dict[str, float]] = field(default_factory=dict)
+    # By kind, the terms with their weights.
+    terms: dict[TermKind, dict[str, float]] = field(default_factory=dict)
     # The passages of documents that a user tagged with the concept.
     confirmed: frozenset[int] = frozenset()
     # The forms that belong to narrower concepts.

@@ -36,7 +36,7 @@ def kinship(index: Index, evidence: Floats) -> Floats | float:
     weights: Floats = np.round(share * np.log((share + SMOOTHING) / (overall + SMOOTHING)), 9)
     best = np.argsort(-weights, kind="stable")[:FEATURES]
     best = best[weights[best] > 0]
-    # With a tiny half, a feature counts once however often it occurs.
+    # BM25 that saturates at once counts a feature a single time, however often it occurs.
     likeness = index.bm25(features[best], weights[best], 0.0, index.zeros() + 1e-9) / np.sqrt(
         0.25 + 0.75 * index.variety
     )

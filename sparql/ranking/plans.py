@@ -4,6 +4,42 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from formulas.errors import GouguError
+from kg.facets import FACETS
+
+# Every kind of clue, with what its value is.
+KINDS = {
+    # Of the query itself, with no concept.
+    "mode": "The mode, which is `ranked` by default.",
+    "word": "A term.",
+    "formula": "A formula, in LaTeX.",
+    "setting": "One of `depth`, `least` and `fold`, with its number as the weight.",
+    "except": "The id of a document to leave out.",
+    **{name: row.help for name, row in FACETS.items() if name != "stage"},
+    # What the query wants of a concept.
+    "named": "The term that names the concept. Concepts with the same value are alternatives.",
+    "meant": "The formula that may mean the concept.",
+    "suggested": "Empty. The query's words point to the concept.",
+    "required": "Empty. Hits must use the concept.",
+    "in section": "A section. Hits must use one of the concepts with such a clue.",
+    "relevant": "A paragraph that `paper` or `sfe` found for the concept.",
+    # The evidence for a concept.
+    "name": "The term of one of its names.",
+    "term": "A term of its vector A, with its weight.",
+    "form": "One of its formulas.",
+    "part": "A part of one of its formulas.",
+    "class": "One of its classes.",
+    "stage": "A stage at which it is taught. With no concept, the filter.",
+    "narrower name": "The name of a narrower concept.",
+    "narrower term": "A term that narrower concepts share.",
+    "narrower form": "The main formula of a narrower concept.",
+    "rival name": "The name of a concept that has the same formula.",
+    "rival term": "A term of such a concept, with its weight.",
+    "confirmed": "A document that a user tagged with it.",
+    "rejected": "A document that a user said does not use it.",
+}
+SETTINGS = ("depth", "least", "fold")
+
 
 class Clue(NamedTuple):
     kind: str
@@ -14,9 +50,19 @@ class Clue(NamedTuple):
     concept: str
 
 
+def checked(clue: Clue) -> Clue:
+    """A misspelt clue would be ignored, and the answer would be wrong."""
+    if clue.kind not in KINDS:
+        raise GouguError(f"there is no kind of clue {clue.kind!r}; choose from {', '.join(KINDS)}")
+    if clue.kind == "setting" and clue.value not in SETTINGS:
+        raise GouguError(f"there is no setting {clue.value!r}; choose from {', '.join(SETTINGS)}")
+    return clue
+
+
 class Plan:
     def __init__(self, clues: Iterable[Clue]) -> None:
-        self._clues: defaultdict[str, defaultdict[str, list[Clue]]] = defaultdict(lambda: defaultdict(list))
+        # A plain dict, so that asking for a kind that is not in the table is a KeyError.
+        self._clues: dict[str, defaultdict[str, list[Clue]]] = {kind: defaultdict(list) for kind in KINDS}
         # Sorted, so that scores never depend on the order in which SPARQL found the rows.
         for clue in sorted(clues):
             self._clues[clue.kind][clue.concept].append(clue)

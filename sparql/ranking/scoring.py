@@ -10,6 +10,7 @@ import numpy as np
 
 from formulas.errors import GouguError
 from formulas.matching.sfe import Level
+from kg.facets import FACETS
 from kg.index.lookup import Index, Mask
 from kg.index.postings import Floats
 from kg.vocabulary import facet, term_of
@@ -19,7 +20,6 @@ from sparql.ranking.plans import Plan
 from sparql.ranking.support import Rows
 from sparql.requests import TAG_SCORE
 
-FILTERS = ("subject", "stage", "source", "metadata")
 # Added to each part of a mixed query before they are multiplied, so that a missing part lowers a hit but keeps it.
 MISSING = 0.1
 # The share of a formula's score that depends on its being used in one of its meanings, and what a meaning earns alone.
@@ -57,9 +57,9 @@ class Scorer:
     def allowed(self) -> Mask | None:
         """The documents that pass the filters. Values of one filter are alternatives; different filters all apply."""
         groups = defaultdict(list)
-        for kind in FILTERS:
+        for kind, row in FACETS.items():
             for value in self.plan.values(kind):
-                groups[kind, value.partition("=")[0] if kind == "metadata" else ""].append(facet(kind, value))
+                groups[kind, row.group(value)].append(facet(kind, value))
         masks = [self.index.documents_with(facets) for facets in groups.values()]
         for role in ("in section", "required"):
             if concepts := {clue.concept for clue in self.plan.every(role)} or self.plan.values(role):

@@ -1,7 +1,7 @@
 """Turns the rows of a search into hits: the paragraph, the reasons in plain words, and the spans to highlight."""
 
-import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypedDict
 
@@ -19,7 +19,8 @@ from kg.vocabulary import GG, SKOS, formula_iri, place_of, stable_hash
 from loaders.model import Span
 from sparql.catalogue import in_language, texts
 from sparql.engine.running import Row
-from sparql.results.reasons import TERM_KINDS, reasons_for
+from sparql.findings import Finding, FormulaHit, read_findings
+from sparql.results.reasons import reasons_for
 
 QUOTED_LENGTH = 60
 
@@ -54,23 +55,25 @@ def present(generation: Generation, rows: list[Row], language: str) -> list[Hit]
         node = NamedNode(row["paragraph"])
         text = value(generation.triples, node, GG.text)
         spans = list(read_spans(value(generation.triples, node, GG.spans)))
-        found = json.loads(row["evidence"])
-        evidence = [part for part in found if "duplicates" not in part]
-        formulas = [part["hit"] for part in evidence if "hit" in part]
-        highlights = [mark for hit in formulas for mark in _locate(generation, node, text, hit)]
-        highlights += _term_highlights(text, evidence)
+        findings, duplicates = read_findings(row["evidence"])
+        highlights = _term_highlights(text, findings)
+        for at, finding in enumerate(findings):
+            if finding.hit:
+                latex, marks = _locate(generation, node, text, finding.hit)
+                findings[at] = replace(finding, hit=replace(finding.hit, latex=latex))
+                highlights += marks
         hits.append(
             Hit(
                 id=row["id"],
                 title=row["title"],
                 score=float(row["score"]),
                 paragraph=text,
-                reasons=reasons_for(evidence, name_of, language),
+                reasons=reasons_for(findings, name_of, language),
                 position=place_of(row["paragraph"])[1],
                 spans=spans,
                 highlights=_without_overlaps(highlights),
-                evidence=evidence,
-                duplicates=[copy for part in found for copy in part.get("duplicates", [])],
+                evidence=[finding.as_json() for finding in findings],
+                duplicates=duplicates,
             )
         )
     return hits
@@ -80,27 +83,27 @@ def _name(generation: Generation, language: str, concept: str) -> str:
     return in_language(texts(generation, NamedNode(concept), SKOS.prefLabel), language) or concept
 
 
-def _term_highlights(text: str, evidence: list[dict[str, Any]]) -> list[Highlight]:
+def _term_highlights(text: str, findings: list[Finding]) -> list[Highlight]:
     folded = fold(text)
-    terms = {term for part in evidence for kind in TERM_KINDS for term in part.get(kind, [])}
+    terms = {term for finding in findings for terms in finding.terms.values() for term in terms}
     return [Highlight(start=start, end=end, kind="term") for term in terms for start, end in find_term(term, folded)]
 
 
-def _locate(generation: Generation, paragraph: NamedNode, text: str, hit: dict[str, Any]) -> list[Highlight]:
-    """The matched part of a formula hit, if it is in this paragraph. Gives the hit its LaTeX, as written here."""
-    hit["latex"] = value(generation.triples, NamedNode(hit["formula"]), GG.latex)
-    if not (place := read_place(generation.triples, paragraph, hit["formula"])):
-        return []
+def _locate(generation: Generation, paragraph: NamedNode, text: str, hit: FormulaHit) -> tuple[str, list[Highlight]]:
+    """The LaTeX to quote for a formula hit, and its matched part if it is in this paragraph."""
+    latex = value(generation.triples, NamedNode(hit.formula), GG.latex)
+    if not (place := read_place(generation.triples, paragraph, hit.formula)):
+        return latex, []
     start, source = place[0], text[place[0] : place[1]]
     parts: Sequence[tuple[int, int]] = [(0, len(source))]
     # Parsing is most of the cost of a hit, so a whole formula that is spelt as expected is not read again.
-    if source != hit["latex"] or (hit["level"] != "none" and source != hit["form"]):
+    if source != latex or (hit.level != "none" and source != hit.form):
         statements = read_span(source).statements
-        if len(statements) == 1 and formula_iri(stable_hash(writable(statements[0].tree.key))) == hit["formula"]:
-            found = hit["level"] != "none" and match(tree_of(hit["form"]), statements[0].tree, Level.INSTANCE)
+        if len(statements) == 1 and formula_iri(stable_hash(writable(statements[0].tree.key))) == hit.formula:
+            found = hit.level != "none" and match(tree_of(hit.form), statements[0].tree, Level.INSTANCE)
             parts = found.spans if found else parts
-            hit["latex"] = _quotation(statements[0], source, parts)
-    return [Highlight(start=start + at, end=start + until, kind="formula") for at, until in parts]
+            latex = _quotation(statements[0], source, parts)
+    return latex, [Highlight(start=start + at, end=start + until, kind="formula") for at, until in parts]
 
 
 def _quotation(statement: Statement, source: str, parts: Sequence[tuple[int, int]]) -> str:

@@ -1,11 +1,10 @@
 """Words a hit's evidence for a teacher. Formulas in a reason stand between dollar signs."""
 
 from collections.abc import Callable
-from typing import Any
 
+from sparql.findings import TERM_KINDS, Finding
 from sparql.requests import FAINT_SCORE
 
-TERM_KINDS = ("name", "narrower", "context", "word")
 TERMS_QUOTED = 5
 
 _PHRASES = {
@@ -33,26 +32,29 @@ _PHRASES = {
 }
 
 
-def reasons_for(evidence: list[dict[str, Any]], name_of: Callable[[str], str], language: str) -> list[str]:
+def reasons_for(findings: list[Finding], name_of: Callable[[str], str], language: str) -> list[str]:
     column, comma = (0, "、") if language == "zh" else (1, ", ")
     reasons = []
-    quoted = set()
-    for part in evidence:
-        concept = name_of(part["concept"]) if part["concept"] else ""
-        keys = [kind for kind in TERM_KINDS if kind in part]
-        if (hit := part.get("hit")) and hit["formula"] not in quoted:
-            quoted.add(hit["formula"])
-            level = "narrower" if hit["narrower"] else hit["level"]
-            sure = f"concept {level}" if part["score"] >= FAINT_SCORE else "doubtful"
-            keys.insert("name" in keys, sure if concept else hit["level"])
-        if concept and part.get("confirmed"):
-            keys.insert(0, "confirmed")
-        is_faint = keys == ["context"] and part["score"] < FAINT_SCORE
-        for key in keys or (["akin"] if concept and not hit else []):
-            terms = comma.join(part[key][:TERMS_QUOTED]) if key in TERM_KINDS else ""
-            reasons.append(
-                _PHRASES["faint" if is_faint else key][column].format(
-                    concept=concept, terms=terms, latex=hit and hit["latex"]
-                )
-            )
+    quoted: set[str] = set()
+    for finding in findings:
+        concept = name_of(finding.concept) if finding.concept else ""
+        for phrase, terms in _phrases(finding, quoted):
+            words = {"terms": comma.join(terms[:TERMS_QUOTED]), "latex": finding.hit and finding.hit.latex}
+            reasons.append(_PHRASES[phrase][column].format(concept=concept, **words))
+        if finding.hit:
+            quoted.add(finding.hit.formula)
     return list(dict.fromkeys(reasons))
+
+
+def _phrases(finding: Finding, quoted: set[str]) -> list[tuple[str, list[str]]]:
+    """The keys of the phrases that word a finding, each with its terms. A formula is quoted once."""
+    phrases: list[tuple[str, list[str]]] = [(kind, finding.terms[kind]) for kind in TERM_KINDS if kind in finding.terms]
+    hit, is_faint = finding.hit, finding.score < FAINT_SCORE
+    if hit and hit.formula not in quoted:
+        use = "doubtful" if is_faint else f"concept {'narrower' if hit.narrower else hit.level}"
+        phrases.insert(1 if "name" in finding.terms else 0, (use if finding.concept else hit.level, []))
+    if finding.concept and finding.confirmed:
+        phrases.insert(0, ("confirmed", []))
+    if is_faint and [phrase for phrase, _ in phrases] == ["context"]:
+        return [("faint", finding.terms["context"])]
+    return phrases or ([("akin", [])] if finding.concept and not hit else [])

@@ -15,7 +15,7 @@ class Searcher:
         self.generation = open_generation(Store(path))
 
     def result(self, query, **fields):
-        return search(self.generation, Request(query, **{"limit": 100, **fields}))
+        return search(self.generation, Request.of(query, **{"limit": 100, **fields}))
 
     def ids(self, query, **fields):
         return [hit["id"] for hit in self.result(query, **fields)["hits"]]

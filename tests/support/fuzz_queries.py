@@ -108,7 +108,7 @@ class Fuzzer:
             given = chance.choice([given, mutated(chance, [given], SEARCH_PIECES, 1)])
             options[name] = (given,) if name in FILTERS else given
         text, limit = mutated(chance, SEARCHES, SEARCH_PIECES, 4), chance.choice([0, 1, 10, 10, 10, 37])
-        return Request(
+        return Request.of(
             text, chance.choice(MODES), limit, chance.choice([0, 0, 5]), fold=chance.random() < 0.1, **options
         )
 

@@ -11,6 +11,7 @@ from gougu.web.hits import shown
 from gougu.web.rendering import render
 from gougu.web.visits import Visit, short
 from kg.documents import read_document
+from kg.facets import FACETS
 from kg.schooling import STAGES, SUBJECTS
 from kg.store.generations import Generation
 from kg.text.words import as_term
@@ -23,7 +24,7 @@ from sparql.requests import Request
 from sparql.search import Found, Result, search
 
 MAX_PAGE_SIZE = 100
-FILTERS = ("subject", "stage", "section", "source", "metadata")
+FILTERS = (*FACETS, "section")
 
 
 def request_of(visit: Visit) -> Request:

@@ -54,6 +54,8 @@ def test_negotiation(server, query, accept, chosen):
         ("SELECT ?x {\n  oops }", "*/*", 400, "2:"),
         ("SELECT (<urn:x:f>(1) AS ?x) {}", "*/*", 400, "urn:x:f"),
         ('SELECT (gg:level("a") AS ?x) {}', "*/*", 400, "gg:level(?a, ?b)"),
+        ('SELECT (gg:clue("subjekt", "physics") AS ?x) {}', "*/*", 400, "no kind of clue 'subjekt'"),
+        ('SELECT (gg:clue("setting", "dept", 5) AS ?x) {}', "*/*", 400, "no setting 'dept'"),
         ('ASK { FILTER(gg:hit("no plan", 0)) }', "*/*", 400, "not a plan"),
         ("CONSTRUCT { <urn:x:s> <http://x.example/1> 1 } {}", "application/rdf+xml", 400, "another format"),
         ('SELECT ("\\u0001" AS ?x) {}', RESULTS_XML, 400, "another format"),

@@ -1,11 +1,12 @@
 """How a query is read."""
 
+import json
 import random
 
 import pytest
 
 from formulas.errors import FormulaError, GouguError
-from formulas.notation import parse_formula
+from formulas.notation import parse_formula, read_span
 from sparql.question.understanding import MAX_QUERY_LENGTH, understand
 
 NAMES = {
@@ -32,6 +33,10 @@ SPLITS = [
     ("F浮=ρ液gV排", ["F_{浮}=\\rho_{液}gV_{排}"], []),
     ("<math><mi>U</mi><mo>=</mo><mi>I</mi><mi>R</mi></math>", ["U=IR"], []),
     ("\\mathfrak{P}", ["\\mathfrak{P}"], []),
+    ("S=a<sup>2</sup>", ["S=a^2"], []),
+    ("因式分解 (a+b)(a-b)", ["(a+b)(a-b)"], ["因式分解"]),
+    ("A-B", ["A-B"], []),
+    ("route A-B in 2019-2020", [], ["route", "2019", "2020"]),
     ("chapter12", [], ["chapter12"]),
     ("a pen costs $3 and a ruler costs $2", [], ["pen", "cost", "ruler"]),
 ]
@@ -55,6 +60,23 @@ def test_words_and_formulas_are_told_apart(sample, query, formulas, words):
     assert {formula.tree for formula in question.formulas} == set(map(parse_formula, formulas))
     assert all(parse_formula(formula.latex) == formula.tree for formula in question.formulas)
     assert question.terms == words
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "S=a<sup>2</sup>",
+        r"$x+1 \text{ if $y>0$}$",
+        "route A-B in 2019-2020",
+        "2019-2020学年，一辆汽车沿公路A-B行驶，已知v=at且s=vt/2，求它在第3秒末的速度。",
+    ],
+)
+def test_a_query_and_a_document_hold_the_same_formulas(sample, gougu, tmp_path, text):
+    (tmp_path / "a.md").write_text(text, encoding="utf-8")
+    [document] = json.loads(gougu("extract", tmp_path / "a.md", "--json").stdout)
+    spans = [formula["latex"] for paragraph in document["paragraphs"] for formula in paragraph["formulas"]]
+    stored = {statement.tree for span in spans for statement in read_span(span).statements}
+    assert {formula.tree for formula in understand(sample.generation, text).formulas} == stored
 
 
 def test_a_faulty_formula_is_pointed_at_unless_it_is_in_a_pasted_problem(sample):
