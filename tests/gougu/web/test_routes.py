@@ -107,7 +107,7 @@ def test_without_npm_the_build_says_so_and_the_pages_fall_back(tmp_path):
     for name in ("hatch_build.py", "package.json", "package-lock.json"):
         shutil.copy(ROOT / name, tmp_path)
     script = (
-        "from hatch_build import Prepare; Prepare('.', {}, None, None, '', 'wheel').vendor()\n"
+        "from hatch_build import Prepare; Prepare('.', {}, None, None, '', 'wheel').vendor(False)\n"
         "from gougu.web.rendering import render; from gougu.web.visits import Visit\n"
         "visit = Visit('/', {}, 'en', False)\n"
         "print(render(visit, 'home', examples=[], documents=0))\n"
