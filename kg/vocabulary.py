@@ -24,6 +24,7 @@ class Namespace:
 GG = Namespace("urn:gougu:ns#")
 CONCEPT = Namespace("urn:gougu:concept:")
 SECTION = Namespace("urn:gougu:section:")
+TEXTBOOK = Namespace("urn:gougu:textbook:")
 TERM = Namespace("urn:gougu:term:")
 DCT = Namespace("http://purl.org/dc/terms/")
 OWL = Namespace("http://www.w3.org/2002/07/owl#")

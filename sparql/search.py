@@ -12,7 +12,7 @@ from kg.facets import FACETS
 from kg.schooling import SUBJECTS
 from kg.store.generations import Generation
 from kg.triples import value, values
-from kg.vocabulary import GG, SECTION
+from kg.vocabulary import GG, SECTION, term_iri
 from loaders.model import Document
 from sparql.catalogue import Concept, describe, find_concept, find_sections
 from sparql.engine.running import Row, select
@@ -29,6 +29,8 @@ class Found(Concept):
 
     role: str
     fit: float
+    # The name or formula of the query that led to it. Concepts with the same one are its different meanings.
+    by: str
 
 
 class Result(TypedDict):
@@ -52,7 +54,12 @@ def search(generation: Generation, request: Request) -> Result:
         hits=present(generation, rows, language),
         total=int(rows[0]["total"]) if rows else 0,
         concepts=[
-            Found(**describe(generation, iri, language), role=mentions[iri].role, fit=mentions[iri].share)
+            Found(
+                **describe(generation, iri, language),
+                role=mentions[iri].role,
+                fit=mentions[iri].share,
+                by=mentions[iri].by,
+            )
             for iri in dict.fromkeys(mention.iri for mention in question.concepts)
         ],
         formulas=[formula.latex for formula in question.formulas],
@@ -105,9 +112,11 @@ def compose_search(generation: Generation, question: Question, request: Request)
     entries = [iri for iri in named if values(generation.triples, NamedNode(iri), GG.has_formula)]
     asked += _own_evidence(generation, question, request.mode, named, bool(entries))
     expanded = required + (mentions if request.mode == "ranked" else [])
+    translated = question.words if request.mode == "ranked" else []
     slots: dict[str, Values] = {
         "asked": asked,
         "concepts": [(mention.role, NamedNode(mention.iri), mention.by, mention.share) for mention in expanded],
+        "translated": [(word, NamedNode(term_iri(word))) for word in translated],
         "sections": [NamedNode(iri) for iri in sections],
         "entries": [NamedNode(iri) for iri in entries],
         "alpha": request.alpha,
@@ -118,7 +127,7 @@ def compose_search(generation: Generation, question: Question, request: Request)
     }
     if request.mode in ("paper", "sfe") and entries:
         return compose(request.mode, **slots)
-    return compose("ranked" if expanded or sections else "direct", **slots)
+    return compose("ranked" if expanded or sections or translated else "direct", **slots)
 
 
 def _stored(generation: Generation, document_id: str) -> Document:

@@ -186,7 +186,8 @@ def graph(query: str, output: Path | None, language: str | None, store: "Store")
     generation = open_generation(store if _has_store(store) else _passing_store([]))
     if not (concepts := [mention.iri for mention in understand(generation, query).concepts]):
         raise GouguError("the query names no entry; try a name such as 勾股定理, or add the entry")
-    dot = to_dot(expansion(generation, concepts), language or ("en" if query.isascii() else "zh"))
+    language = language or ("en" if query.isascii() else "zh")
+    dot = to_dot(expansion(generation, concepts, language), language)
     if output:
         output.write_text(dot, encoding="utf-8")
     else:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import permutations, product
 
 from pyoxigraph import Literal, NamedNode, Triple
 
@@ -13,7 +14,7 @@ from kg.vocabulary import GG, RDF, SECTION, SKOS, TERM, XSD, term_iri, term_of
 
 # How many occurrences in the entry's text a term of each kind counts as.
 _NAME = 8
-_OCCURRENCES = {SKOS.prefLabel: _NAME, SKOS.altLabel: _NAME, GG.cues: 4, GG.context: 2}
+_OCCURRENCES = {SKOS.prefLabel: _NAME, SKOS.altLabel: _NAME, GG.cues: 4, GG.phrases: 4, GG.context: 2}
 NARROWER_TERMS = 24
 _COMMAS = re.compile(r"[,，、;；]")
 _SUBJECT_NODES = [getattr(SECTION, subject) for subject in SUBJECTS]
@@ -34,19 +35,26 @@ class ConceptTerms:
                     self._narrower[triple.object].add(triple.subject)
         self._counts = {concept: self._own_terms(concept) for concept in sorted(concepts, key=str)}
         given = {term for concept in concepts for term in self._given_vector(concept)}
-        self._terms = sorted(given.union(*self._counts.values()))
+        self._pairs = [pair for subject in self._facts for pair in self._word_pairs(subject)]
+        self._terms = sorted(given.union(*self._counts.values(), *self._pairs))
 
     def _texts(self, concept: NamedNode, *predicates: NamedNode) -> list[str]:
         found = (triple.object for triple in self._facts[concept] if triple.predicate in predicates)
         return [node.value for node in found if isinstance(node, Literal)]
 
+    def _words(self, concept: NamedNode, predicate: NamedNode) -> list[str]:
+        return [term for text in self._texts(concept, predicate) for term in _terms_in(text)]
+
+    def _word_pairs(self, subject: NamedNode) -> Iterator[tuple[str, str]]:
+        for text in self._texts(subject, GG.same_words):
+            chinese, _, english = text.partition("|")
+            yield from product(_terms_in(chinese), _terms_in(english))
+
     def _own_terms(self, concept: NamedNode) -> Counter[str]:
         counts: Counter[str] = Counter()
         for predicate, occurrences in _OCCURRENCES.items():
-            texts = self._texts(concept, predicate)
-            if predicate in (GG.cues, GG.context):
-                texts = [word for text in texts for word in _COMMAS.split(text)]
-            counts |= dict.fromkeys(filter(_is_usable, map(as_term, texts)), occurrences)
+            terms = self._names(concept, predicate) if occurrences == _NAME else self._words(concept, predicate)
+            counts |= dict.fromkeys(terms, occurrences)
         return counts
 
     def _given_vector(self, concept: NamedNode) -> set[str]:
@@ -59,9 +67,14 @@ class ConceptTerms:
     def triples(self) -> Iterator[Triple]:
         """Names as terms, and vector A: a term's frequency in the entry's own text, unless the entry brings its own."""
         segmenter = Segmenter(self._terms)
+        for pair in self._pairs:
+            for one, other in permutations(pair):
+                yield Triple(NamedNode(term_iri(one)), GG.translation, NamedNode(term_iri(other)))
         for concept, own in self._counts.items():
             for name in self._names(concept, SKOS.prefLabel, SKOS.altLabel):
                 yield Triple(concept, GG.name_term, NamedNode(term_iri(name)))
+            for phrase in self._words(concept, GG.phrases):
+                yield Triple(concept, GG.phrase_term, NamedNode(term_iri(phrase)))
             for term in self._narrower_terms(concept):
                 yield Triple(concept, GG.narrower_term, NamedNode(term_iri(term)))
             if self._given_vector(concept):
@@ -76,7 +89,8 @@ class ConceptTerms:
         """The cues and context that the entries under a broad one have most in common."""
         counts: Counter[str] = Counter()
         for narrower in self._narrower[concept]:
-            counts.update({term: count for term, count in self._counts.get(narrower, {}).items() if count < _NAME})
+            phrases, own = self._words(narrower, GG.phrases), self._counts.get(narrower, Counter())
+            counts.update({term: count for term, count in own.items() if count < _NAME and term not in phrases})
         ranked = sorted(counts.keys() - self._counts[concept].keys(), key=lambda term: (-counts[term], term))
         chinese = [term for term in ranked if not term.isascii()]
         return chinese[:NARROWER_TERMS] + [term for term in ranked if term.isascii()][: NARROWER_TERMS // 2]
@@ -109,6 +123,10 @@ class ConceptTerms:
 
 def weight_literal(weight: float) -> Literal:
     return Literal(f"{weight:.6f}".rstrip("0").rstrip("."), datatype=XSD.decimal)
+
+
+def _terms_in(text: str) -> list[str]:
+    return list(filter(_is_usable, map(as_term, _COMMAS.split(text))))
 
 
 def _is_usable(term: str) -> bool:

@@ -9,8 +9,10 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse, 
 from formulas.errors import GouguError
 from kg.cache import cache_name, cached
 from kg.fingerprint import bytes_digest
-from kg.vocabulary import GG, OWL, PREFIXES, RDF, RDFS, digest
+from kg.ontology.substances import substance_triples
+from kg.vocabulary import GG, OWL, PREFIXES, RDF, RDFS, SKOS, TEXTBOOK, digest
 
+_INCLUDES = (OWL.imports, GG.substance_table)
 _FORM_LINKS = {GG.main: GG.has_main_formula, GG.other: GG.has_formula, GG.applied: GG.has_applied_formula}
 _LINKS_FROM_MAIN = {GG.equivalent: GG.has_equivalence, GG.part: GG.has_part}
 
@@ -26,7 +28,7 @@ def root_file() -> Path:
 
 def builtin_files() -> list[Path]:
     root = root_file()
-    imports = [triple.object for triple in read_file(root) if triple.predicate == OWL.imports]
+    imports = [triple.object for triple in read_file(root) if triple.predicate in _INCLUDES]
     return [root, *(root.parent / node.value.removeprefix(_BASE) for node in imports if isinstance(node, NamedNode))]
 
 
@@ -41,7 +43,9 @@ def builtin_digest() -> str:
 
 
 def read_statements(path: Path) -> list[Triple]:
-    return [triple for triple in read_file(path) if triple.predicate != OWL.imports]
+    if path.name == "substances.toml":
+        return substance_triples(path.read_text(encoding="utf-8"))
+    return [triple for triple in read_file(path) if triple.predicate not in _INCLUDES]
 
 
 # Relative IRIs resolve against this, never against the folder that a file happens to be in.
@@ -106,6 +110,8 @@ def spell_out(triples: list[Triple], known: Iterable[Triple] = ()) -> list[Tripl
             result += _form(main, _LINKS_FROM_MAIN[predicate], triple)
         elif predicate == GG.symbol:
             result += _symbol(triple)
+        elif predicate == SKOS.notation and isinstance(concept, NamedNode) and concept.value.startswith(TEXTBOOK.iri):
+            result += _textbook_unit(concept, triple)
         else:
             result.append(triple)
     return list(dict.fromkeys(result))
@@ -124,6 +130,12 @@ def _node(kind: str, triple: Triple) -> NamedNode:
 def _form(owner: NamedNode | BlankNode | Triple, link: NamedNode, triple: Triple) -> list[Triple]:
     form = _node("form", triple)
     return [Triple(owner, link, form), Triple(form, GG.latex, Literal(_text(triple)))]
+
+
+def _textbook_unit(unit: NamedNode, notation: Triple) -> list[Triple]:
+    """The IRI of a book, chapter or section is that of its scheme, followed by its numbers."""
+    scheme = NamedNode(unit.value.rstrip("_0123456789"))
+    return [notation, Triple(unit, RDF.type, SKOS.Concept), Triple(unit, SKOS.inScheme, scheme)]
 
 
 def symbol_fields(text: str) -> list[str]:

@@ -32,7 +32,7 @@ class Card:
 
 
 def card(generation: Generation, iri: str, language: str) -> Card:
-    concept, graph = describe(generation, iri, language), expansion(generation, [iri])
+    concept, graph = describe(generation, iri, language), expansion(generation, [iri], language)
     nodes = {node.id: node for node in graph.nodes}
     linked: defaultdict[str, dict[str, Node]] = defaultdict(dict)
     for edge in graph.edges:

@@ -65,11 +65,11 @@ class Graph:
     edges: list[Edge]
 
 
-def expansion(generation: Generation, concepts: Iterable[str]) -> Graph:
+def expansion(generation: Generation, concepts: Iterable[str], language: str) -> Graph:
     """The forms, equivalents, parts, related entries and heaviest terms of the entries with these IRIs."""
     triples = generation.triples
     nodes = {iri: _node(triples, iri, "concept") for iri in concepts}
-    query = compose("expansion", concepts=[NamedNode(iri) for iri in nodes], terms=TOP_TERMS)
+    query = compose("expansion", concepts=[NamedNode(iri) for iri in nodes], terms=TOP_TERMS, language=language)
     edges: dict[Edge, None] = {}
     for source, link, target, weight in cast(QuerySolutions, triples.query(query)):
         if isinstance(source, NamedNode) and isinstance(target, NamedNode):

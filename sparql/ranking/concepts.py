@@ -107,10 +107,11 @@ def concept_evidence(index: Index, plan: Plan, concept: str) -> Evidence:
     scores[confirmed] = 1.0
     scores[_passages(index, plan.values("rejected", concept))] = 0.0
     narrower = dict.fromkeys(sought.narrower_names, _NAME_WORTH / 2)
+    unshown = {*narrower, *map(term_of, plan.values("phrase", concept))}
     terms: dict[TermKind, dict[str, float]] = {
         "name": dict.fromkeys(sought.names, _NAME_WORTH),
         "narrower": narrower,
-        "context": {term: weight for term, weight in sought.weights.items() if term not in narrower},
+        "context": {term: weight for term, weight in sought.weights.items() if term not in unshown},
     }
     borrowed = frozenset(plan.values("narrower form", concept)).difference(plan.values("form", concept))
     return Evidence(scores, concept, sought.marks, terms, frozenset(confirmed), borrowed)

@@ -1,5 +1,6 @@
 """What one concept, formula or set of words gives each passage, with the rows that explain it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,8 @@ from sparql.findings import TermKind
 
 # How much a term counts when it stands inside a longer one: 三角形 in 等腰三角形, but also 方差 in 平方差.
 INSIDE = 0.5
+# A translation may have other senses, so it counts a little less than the word that was typed.
+TRANSLATED = 0.8
 SIMILAR_DOCUMENTS = 200
 # The share of a formula's score that comes from holding it; the rest is from the likeness of the nearest formula.
 HOLDING = 0.6
@@ -42,9 +45,14 @@ def formula_evidence(index: Index, form: str, allowed: Mask | None) -> Evidence:
     return Evidence(scores, marks=[matched, similar._replace(strength=similar.strength**2 / 3)])
 
 
-def word_evidence(index: Index, words: list[str]) -> Evidence:
-    """BM25, as a share of the most that these words could earn."""
-    frequencies = index.frequencies(words)
-    weights = index.rarity(frequencies) * (frequencies > 0)
-    scores = index.bm25(words, weights / (weights.sum() or 1.0), INSIDE)
-    return Evidence(scores, terms={"word": dict(zip(words, weights.tolist(), strict=True))})
+def word_evidence(index: Index, words: list[str], translations: Sequence[tuple[str, str]] = ()) -> Evidence:
+    """BM25, as a share of the most that these words could earn. A word and its translations are one word."""
+    pairs = [(word, word) for word in words] + [(word, other) for word, other in translations if other not in words]
+    terms = [term for _, term in pairs]
+    owners = np.array([words.index(word) for word, _ in pairs], dtype=np.intp)
+    frequencies = np.minimum(np.bincount(owners, index.frequencies(terms), len(words)), index.size)
+    rarities = np.where(frequencies > 0, index.rarity(frequencies), 0.0)
+    weights = rarities[owners]
+    weights[len(words) :] *= TRANSLATED
+    scores = np.minimum(index.bm25(terms, weights / (rarities.sum() or 1.0), INSIDE), 1.0)
+    return Evidence(scores, terms={"word": dict(zip(terms, weights.tolist(), strict=True))})

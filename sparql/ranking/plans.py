@@ -12,6 +12,7 @@ KINDS = {
     # Of the query itself, with no concept.
     "mode": "The mode, which is `ranked` by default.",
     "word": "A term.",
+    "translation": "A term in the other language. The word that it translates takes the place of the concept.",
     "formula": "A formula, in LaTeX.",
     "setting": "One of `depth`, `least` and `fold`, with its number as the weight.",
     "except": "The id of a document to leave out.",
@@ -26,6 +27,7 @@ KINDS = {
     # The evidence for a concept.
     "name": "The term of one of its names.",
     "term": "A term of its vector A, with its weight.",
+    "phrase": "One of those terms that is a piece of a sentence, and is not shown.",
     "form": "One of its formulas.",
     "part": "A part of one of its formulas.",
     "class": "One of its classes.",

@@ -104,7 +104,8 @@ class Scorer:
             scores = own * (1 - MEANING + MEANING * meant) + (1 - own) * MEANING_ALONE * meant**2
             parts.append((scores, len(forms) ** -0.5))
         if words := self.plan.values("word"):
-            own = self._noted(word_evidence(self.index, words))
+            translations = [(word, term_of(iri)) for word in words for iri in self.plan.values("translation", word)]
+            own = self._noted(word_evidence(self.index, words, translations))
             suggested = self._best_concept("suggested", "")
             parts.append((own + (1 - own) * SUGGESTION * suggested, math.sqrt(len(words))))
         if len(parts) < 2:

@@ -55,4 +55,4 @@ def concept_page(generation: Generation, visit: Visit) -> str:
 
 
 def concept_dot(generation: Generation, visit: Visit) -> str:
-    return to_dot(expansion(generation, [find_concept(generation, visit.one("id"))]), visit.language)
+    return to_dot(expansion(generation, [find_concept(generation, visit.one("id"))], visit.language), visit.language)

@@ -1,5 +1,6 @@
 """The search page, and what it shows while a query is typed."""
 
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -77,9 +78,9 @@ def _results(generation: Generation, visit: Visit, request: Request, result: Res
 
 
 def _meanings(result: Result) -> list[Found]:
-    """What an ambiguous formula may mean."""
-    meant = [found for found in result["concepts"] if found["role"] == "meant"]
-    return meant if len(meant) > 1 else []
+    """What an ambiguous formula or name may mean."""
+    sources = Counter(found["by"] for found in result["concepts"] if found["by"])
+    return [found for found in result["concepts"] if sources[found["by"]] > 1]
 
 
 def _fault(error: GouguError) -> Mapping[str, object]:
@@ -124,7 +125,7 @@ def _reading(generation: Generation, visit: Visit) -> Mapping[str, object]:
             return _fault(error)
         roles = {mention.iri: mention.role for mention in reversed(question.concepts)}
         concepts = [
-            Found(**describe(generation, iri, visit.language), role=roles[iri], fit=1)
+            Found(**describe(generation, iri, visit.language), role=roles[iri], fit=1, by="")
             for iri in dict.fromkeys(mention.iri for mention in question.concepts)
         ]
         return {

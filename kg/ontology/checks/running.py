@@ -11,9 +11,11 @@ from pyoxigraph import Triple
 
 from kg.ontology.checks.algebra import check_equivalents
 from kg.ontology.checks.findings import PASSED, Finding, Verdict, short
+from kg.ontology.checks.names import list_ambiguous_names, list_doubtful_synonyms
 from kg.ontology.checks.reactions import check_reactions
 from kg.ontology.checks.scope import Scope
-from kg.ontology.checks.structure import check_notation, check_shapes, list_ambiguous_names
+from kg.ontology.checks.structure import check_notation, check_shapes
+from kg.ontology.checks.teaching import check_teaching
 from kg.ontology.entries import OntologyError, builtin_files, builtin_triples, read_statements, spell_out
 from kg.ontology.reasoning import infer, infer_more, read_lines
 
@@ -78,7 +80,9 @@ def check_files(paths: Sequence[Path]) -> Report:
     else:
         report.skipped["dimensions"] = "it needs pint; install gougu with its check extra: pip install '.[check]'"
     report.record("reactions", check_reactions(scope), files)
+    report.record("teaching", check_teaching(scope), files)
     report.record("names", list_ambiguous_names(scope), files)
+    report.record("synonyms", list_doubtful_synonyms(scope), files)
     return report
 
 

@@ -10,11 +10,20 @@ from formulas.errors import FormulaError
 from formulas.notation import parse_formula
 from formulas.tree import Node
 from kg.ontology.entries import OntologyError, symbol_fields
-from kg.vocabulary import GG, OWL, RDF, RDFS, SKOS
+from kg.vocabulary import GG, OWL, RDF, RDFS, SKOS, TEXTBOOK
 
 FORM_PROPERTIES = (GG.main, GG.equivalent, GG.other, GG.applied, GG.part)
 NAME_PROPERTIES = (SKOS.prefLabel, SKOS.altLabel)
-_ENTRY_PROPERTIES = {*FORM_PROPERTIES, *NAME_PROPERTIES, GG.symbol, GG.cues, GG.context, GG.stage, SKOS.broader}
+_ENTRY_PROPERTIES = {
+    *FORM_PROPERTIES,
+    *NAME_PROPERTIES,
+    GG.symbol,
+    GG.cues,
+    GG.phrases,
+    GG.context,
+    GG.stage,
+    SKOS.broader,
+}
 _NOT_ENTRIES = {OWL.Class, RDFS.Class, OWL.Ontology, OWL.ObjectProperty, OWL.DatatypeProperty, SKOS.ConceptScheme}
 
 
@@ -60,6 +69,8 @@ class Scope:
         classes = self.classes(subject)
         if GG.Concept in classes:
             return True
+        if subject.value.startswith(TEXTBOOK.iri):
+            return False
         return classes.isdisjoint(_NOT_ENTRIES) and bool(self.objects(subject, *_ENTRY_PROPERTIES))
 
     @cached_property

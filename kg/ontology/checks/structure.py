@@ -1,6 +1,6 @@
-"""Checks on the entries as a graph: SHACL shapes, what SHACL Core cannot say, notation and names."""
+"""Checks on the entries as a graph: SHACL shapes, what SHACL Core cannot say, and notation."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from rdflib.namespace import SH
 from formulas.errors import FormulaError
 from formulas.notation import parse_formula
 from kg.ontology.checks.findings import PASSED, Finding
-from kg.ontology.checks.scope import FORM_PROPERTIES, NAME_PROPERTIES, Scope
+from kg.ontology.checks.scope import FORM_PROPERTIES, Scope
 from kg.ontology.entries import OntologyError, symbol_fields
 from kg.ontology.reasoning import write_lines
-from kg.text.words import as_term
 from kg.vocabulary import GG, RDF, RDFS, SECTION, SKOS, TERM, Namespace
 
 _CHECK = Namespace("urn:gougu:check#")
@@ -89,14 +88,3 @@ def check_notation(scope: Scope) -> Iterator[Finding]:
                 yield Finding("failed", subject, f"{source} cannot be read at {error.position + 1}: {error.fault}")
             except OntologyError as error:
                 yield Finding("failed", subject, str(error))
-
-
-def list_ambiguous_names(scope: Scope) -> Iterator[Finding]:
-    owners: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for triple in scope.triples:
-        if triple.predicate in NAME_PROPERTIES and isinstance(triple.object, Literal):
-            owners[as_term(triple.object.value)][str(triple.subject).strip("<>")] = triple.object.value
-    checked = {entry.value for entry in scope.entries}
-    for names in owners.values():
-        if len(names) > 1 and (own := next((owner for owner in names if owner in checked), None)):
-            yield Finding("note", own, f"{names[own]} also names {', '.join(sorted(names.keys() - {own}))}")
