@@ -12,7 +12,6 @@ from kg.fingerprint import bytes_digest
 from kg.ontology.substances import substance_triples
 from kg.vocabulary import GG, OWL, PREFIXES, RDF, RDFS, SKOS, TEXTBOOK, digest
 
-_INCLUDES = (OWL.imports, GG.substance_table)
 _FORM_LINKS = {GG.main: GG.has_main_formula, GG.other: GG.has_formula, GG.applied: GG.has_applied_formula}
 _LINKS_FROM_MAIN = {GG.equivalent: GG.has_equivalence, GG.part: GG.has_part}
 
@@ -28,8 +27,10 @@ def root_file() -> Path:
 
 def builtin_files() -> list[Path]:
     root = root_file()
-    imports = [triple.object for triple in read_file(root) if triple.predicate in _INCLUDES]
-    return [root, *(root.parent / node.value.removeprefix(_BASE) for node in imports if isinstance(node, NamedNode))]
+    imports = [triple.object for triple in read_file(root) if triple.predicate == OWL.imports]
+    files = [root.parent / node.value.removeprefix(_BASE) for node in imports if isinstance(node, NamedNode)]
+    # OWL can import only RDF, so the table of substances comes with the file of their sections.
+    return [root, *files, *(path.with_suffix(".toml") for path in files if path.name == "substances.ttl")]
 
 
 def builtin_triples() -> list[Triple]:
@@ -45,7 +46,7 @@ def builtin_digest() -> str:
 def read_statements(path: Path) -> list[Triple]:
     if path.name == "substances.toml":
         return substance_triples(path.read_text(encoding="utf-8"))
-    return [triple for triple in read_file(path) if triple.predicate not in _INCLUDES]
+    return [triple for triple in read_file(path) if triple.predicate != OWL.imports]
 
 
 # Relative IRIs resolve against this, never against the folder that a file happens to be in.
@@ -114,7 +115,9 @@ def spell_out(triples: list[Triple], known: Iterable[Triple] = ()) -> list[Tripl
             result += _textbook_unit(concept, triple)
         else:
             result.append(triple)
-    return list(dict.fromkeys(result))
+    # SKOS does not let a preferred name be a synonym too.
+    twice = {Triple(name.subject, SKOS.altLabel, name.object) for name in triples if name.predicate == SKOS.prefLabel}
+    return [triple for triple in dict.fromkeys(result) if triple not in twice]
 
 
 def _text(triple: Triple) -> str:

@@ -89,6 +89,13 @@ def _entry(substance: Substance, table: dict[str, Any]) -> Iterator[Triple]:
     # Running text writes AgCl as a word, with nothing to mark it as a formula.
     if section not in ("chemical_elements", "ions") and formula not in table["formulas"]["not_names"].split():
         english.append(written)
+    form = Literal(f"\\ce{{{formula}}}")
+    if taught := table["entries"].get(formula):
+        node = NamedNode(CONCEPT.iri + taught)
+        for language, names in (("zh", chinese), ("en", english)):
+            yield from (Triple(node, SKOS.altLabel, Literal(name, language=language)) for name in names)
+        yield Triple(node, GG.other, form)
+        return
     node = NamedNode(CONCEPT.iri + "substance_" + re.sub("[^a-z]+", "_", english[0].lower()).strip("_"))
     yield Triple(node, RDF.type, getattr(SECTION, section))
     yield from (Triple(node, GG.stage, stage) for stage in (GG.junior, GG.senior))
@@ -97,4 +104,4 @@ def _entry(substance: Substance, table: dict[str, Any]) -> Iterator[Triple]:
         yield from (Triple(node, SKOS.altLabel, Literal(name, language=language)) for name in names[1:])
         yield Triple(node, SKOS.definition, Literal(definition.format(written), language=language))
     yield from (Triple(node, GG.context, words) for words in _CONTEXT)
-    yield Triple(node, GG.main, Literal(f"\\ce{{{formula}}}"))
+    yield Triple(node, GG.main, form)

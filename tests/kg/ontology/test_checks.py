@@ -124,6 +124,21 @@ def test_built_in_entries_need_more_than_a_users(chapter):
         assert words in messages
 
 
+@pytest.mark.parametrize(
+    ("turtle", "check", "words"),
+    [
+        ("c:a a s:forces ; gg:prerequisite c:b . c:b a s:forces ; skos:broader c:a .", "teaching", "before itself"),
+        ("<urn:gougu:textbook:x_1> gg:teaches c:nothing .", "teaching", "no entry"),
+        ('c:a a s:forces ; skos:prefLabel "极性键"@zh ; skos:altLabel "非极性键"@zh .', "synonyms", "opposite"),
+        ('c:a a s:forces ; skos:altLabel "内切圆"@zh, "外切圆"@zh .', "synonyms", "siblings"),
+        ('c:a a s:forces ; skos:prefLabel "熔化与凝固"@zh ; skos:altLabel "凝固"@zh .', "synonyms", "only a part"),
+    ],
+)
+def test_the_order_of_teaching_and_doubtful_synonyms(chapter, turtle, check, words):
+    write(chapter, turtle)
+    assert [remark for remark in check_files([chapter]).remarks if remark.check == check and words in remark.message]
+
+
 def test_an_inconsistency_fails(chapter):
     write(chapter, "c:odd a s:forces, gg:Formula .")
     assert check_files([]).counts["consistency"] == {"failed": 1}

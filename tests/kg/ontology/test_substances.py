@@ -12,7 +12,7 @@ from kg.vocabulary import GG, SKOS
 @pytest.fixture(scope="module")
 def names():
     triples = read_statements(next(path for path in builtin_files() if path.name == "substances.toml"))
-    formulas = {triple.subject: triple.object.value for triple in triples if triple.predicate == GG.main}
+    formulas = {triple.subject: triple.object.value for triple in triples if triple.predicate in (GG.main, GG.other)}
     labels = [triple for triple in triples if triple.predicate in (SKOS.prefLabel, SKOS.altLabel)]
     assert max(Counter(triple.object.value for triple in labels).values()) == 1
     return {triple.object.value: formulas[triple.subject] for triple in labels}
