@@ -29,5 +29,5 @@ def _cycles(scope: Scope) -> Iterator[Finding]:
 
 def _dangling(scope: Scope) -> Iterator[Finding]:
     for triple in scope.checked:
-        if triple.predicate == GG.teaches and GG.Concept not in scope.classes(triple.object):
-            yield Finding("failed", str(triple.subject).strip("<>"), f"it teaches {triple.object}, which is no entry")
+        if triple.predicate in (GG.teaches, GG.omits) and GG.Concept not in scope.classes(triple.object):
+            yield Finding("failed", str(triple.subject).strip("<>"), f"it lists {triple.object}, which is no entry")
