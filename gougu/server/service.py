@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 
 
 def _rehearse(generation: Generation) -> None:
+    generation.lexicon.segmenter.prepare()
     search(generation, Search("直角三角形的勾股定理 $a^2+b^2=c^2$", limit=1))
 
 

@@ -1,5 +1,6 @@
 """Each entry's terms: its names, its vector A, and the lexicon that they add up to."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -106,7 +107,9 @@ class ConceptTerms:
             for term, count in (dict.fromkeys(self._given_vector(concept), 1) | counts).items():
                 holders[term] += [at, count]
         named = {name: list(concepts) for name, concepts in sorted(names.items())}
-        return Lexicon([concept.value for concept in self._counts], holders, named, leanings)
+        terms = {term: " ".join(map(str, numbers)) for term, numbers in holders.items()}
+        written = json.dumps(leanings, ensure_ascii=False, separators=(",", ":"))
+        return Lexicon([concept.value for concept in self._counts], terms, named, written)
 
     def leanings(self) -> dict[str, list[int]]:
         """The subjects of the entries that hold each term, and the stages at which those entries are first taught."""

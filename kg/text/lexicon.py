@@ -12,11 +12,17 @@ from kg.text.words import Segmenter
 class Lexicon:
     concepts: list[str]
     # Every term that is cut out whole, with the entries that hold it: pairs of a place in `concepts` and a count.
-    terms: dict[str, list[int]]
+    # The numbers stand in one string, since loading a list for each term would be a fifth of a cold search.
+    terms: dict[str, str]
     # The entries that a term names; one whose preferred name it is comes first.
     names: dict[str, list[str]]
-    # For each built-in term, in percent: how it leans to each of SUBJECTS, then to each of STAGES.
-    leanings: dict[str, list[int]]
+    # As JSON, which only indexing reads.
+    written_leanings: str
+
+    @cached_property
+    def leanings(self) -> dict[str, list[int]]:
+        """For each built-in term, in percent: how it leans to each of SUBJECTS, then to each of STAGES."""
+        return dict(json.loads(self.written_leanings))
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -26,12 +32,12 @@ class Lexicon:
         return [self.leanings[term] for term in terms if term in self.leanings]
 
     def holders(self, term: str) -> list[tuple[str, int]]:
-        flat = self.terms.get(term, [])
+        flat = list(map(int, self.terms.get(term, "").split()))
         return [(self.concepts[at], count) for at, count in zip(flat[::2], flat[1::2], strict=True)]
 
     def dumps(self) -> bytes:
         return json.dumps(
-            [self.concepts, self.terms, self.names, self.leanings], ensure_ascii=False, separators=(",", ":")
+            [self.concepts, self.terms, self.names, self.written_leanings], ensure_ascii=False, separators=(",", ":")
         ).encode()
 
     @staticmethod

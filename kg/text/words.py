@@ -7,7 +7,7 @@ a term can only match whole words.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,7 @@ STOP_WORDS = frozenset(
     where who do does can will would has have had not no but into also let""".split()  # noqa: SIM905
 )
 MAX_TERM_UNITS = 16
+SHORT_TEXT, FEW_TEXTS = 400, 8
 
 _WORD = r"[a-z]{2,}(?:'[a-z]{1,2}\b)?[a-z0-9]*|[a-z][a-z0-9]*|[0-9]+(?:\.[0-9]+)?"
 _WORD_OR_GAP = re.compile(rf"({_WORD})|[\s\-·']+")
@@ -137,19 +138,38 @@ def _spelling(term: str) -> re.Pattern[str]:
     return re.compile(r"[\s\-·'$]*".join(map(spelt, _UNIT.findall(term))))
 
 
+def _automaton(terms: Iterable[str]) -> AhoCorasick:
+    """Matches reversed text. A single character is left to jieba: cutting out 功 would break 成功."""
+    patterns = [_spaced(term)[::-1] if " " in term or not term.isalpha() or term.isascii() else term[::-1]
+                for term in terms if len(term) > 1]  # fmt: skip
+    return AhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest, store_patterns=False)
+
+
 class Segmenter:
-    def __init__(self, terms: Iterable[str]) -> None:
-        # A single character is left to jieba: cutting out 功 would break 成功.
-        patterns = [_spaced(term)[::-1] if " " in term or not term.isalpha() or term.isascii() else term[::-1]
-                    for term in terms if len(term) > 1]  # fmt: skip
-        self._reversed_terms = AhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest, store_patterns=False)
+    def __init__(self, terms: Collection[str]) -> None:
+        self._terms = terms
+        self._whole: AhoCorasick | None = None
+        self._short_texts = 0
+
+    def prepare(self) -> AhoCorasick:
+        """Builds the automaton of all terms, which takes 0.2 s."""
+        self._whole = self._whole or _automaton(self._terms)
+        return self._whole
+
+    def _automaton_for(self, spaced: str) -> AhoCorasick:
+        """A command that reads one query is quicker with an automaton of just the terms that could be in it."""
+        if self._whole or len(spaced) > SHORT_TEXT or self._short_texts >= FEW_TEXTS:
+            return self.prepare()
+        self._short_texts += 1
+        letters = spaced.replace(" ", "")
+        return _automaton(term for term in self._terms if term[-1] in letters and term.replace(" ", "") in letters)
 
     def pieces(self, text: str) -> list[tuple[str, bool]]:
         """The text in order, as (ontology term, True) and (what lies between, False)."""
         spaced = _spaced(text)
         size, done = len(spaced), 0
         result = []
-        for _, start, end in reversed(self._reversed_terms.find_matches_as_indexes(spaced[::-1])):
+        for _, start, end in reversed(self._automaton_for(spaced).find_matches_as_indexes(spaced[::-1])):
             result += [(spaced[done : size - end], False), (_term(spaced[size - end : size - start]), True)]
             done = size - start
         result.append((spaced[done:], False))

@@ -111,7 +111,7 @@ def _documents_holding(draft: Draft, old: Lexicon, new: Lexicon) -> list[str]:
     if not changed:
         return []
     # Words inside maths are only put together by analysis, so look for a term's longest plain stretch.
-    finder = Segmenter(map(_plainest, changed))
+    finder = Segmenter(list(map(_plainest, changed)))
     texts = (pair for predicate in (GG.text, DCT.title) for pair in pairs(draft.triples, predicate))
     holders = {node.value.partition("#")[0] for node, text in texts if len(finder.pieces(text.replace("$", ""))) > 1}
     return sorted(value(draft.triples, NamedNode(document), GG.id) for document in holders)

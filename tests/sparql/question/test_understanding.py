@@ -7,6 +7,7 @@ import pytest
 
 from formulas.errors import FormulaError, GouguError
 from formulas.notation import parse_formula, read_span
+from kg.text.words import Segmenter
 from sparql.question.understanding import MAX_QUERY_LENGTH, understand
 
 NAMES = {
@@ -128,3 +129,12 @@ def test_any_text_is_answered_or_refused_and_stays_text(sample):
         except GouguError:
             pass
     assert answered > 100
+
+
+def test_a_short_text_is_cut_alike_with_few_terms_and_with_all(sample):
+    terms, chance = list(sample.generation.lexicon.terms), random.Random(5)
+    whole = Segmenter(terms)
+    whole.prepare()
+    for _ in range(25):
+        text = "".join(term + chance.choice(["", " ", "的", "s ", "-"]) for term in chance.sample(terms, 6))
+        assert Segmenter(terms).cut(text) == whole.cut(text), text
