@@ -119,11 +119,7 @@ def _statement(source: str, tokens: list[Token]) -> Statement:
     first, last = tokens[0], tokens[-1]
     start, end = first.start, last.end
     latex = source[start:end]
-    if (
-        (last.kind in _LINKS or last.value in ("times", "div"))
-        and len(tokens) > 1
-        and tokens[-2].kind not in ("sub", "sup")
-    ):
+    if _ends_open(tokens):
         # The right side is left to the reader, or stands in the prose that follows.
         tokens = [*tokens, Token("const", build.BLANK, end, end)]
         latex += " \\square"
@@ -135,6 +131,18 @@ def _statement(source: str, tokens: list[Token]) -> Statement:
                 return Statement(tree, candidate, start, end, True)
         return Statement(tree, latex, start, end, False)
     return Statement(tree, latex, start, end, True)
+
+
+def _ends_open(tokens: list[Token]) -> bool:
+    """Whether a statement ends in a sign that lacks its right side. An arrow's conditions are part of the sign."""
+    last = tokens[-1]
+    if last.value == "}" and any(token.kind == "arrow" for token in tokens):
+        at = max((index for index, token in enumerate(tokens) if token.kind == "arrow")) + 1
+        if at < len(tokens) and tokens[at].value == "[":
+            at += tokens[at].size + 1
+        return at < len(tokens) and at + tokens[at].size == len(tokens) - 1
+    is_sign = last.kind in _LINKS or last.value in ("times", "div", "intersect", "union")
+    return is_sign and len(tokens) > 1 and tokens[-2].kind not in ("sub", "sup")
 
 
 def _rewritings(latex: str, tree: Node) -> Iterator[str]:

@@ -1,31 +1,55 @@
 """What stands in one paragraph of a Word file: its runs of text, fields, equations and objects."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
-from formulas.characters import HAN
-from loaders.documents.elements import Element, mathml, name_of, parse_xml, tex
+from formulas.characters import HAN, has_han
+from loaders.documents.elements import Element, name_of, parse_xml, tex
 from loaders.limits import Unreadable
-from loaders.office import omml, symbol_font
+from loaders.office import symbol_font
 from loaders.office.blanks import with_blanks
+from loaders.office.equations import latex, omml
+from loaders.office.equations.fields import Code, circled, field_to_latex
+from loaders.office.equations.joining import Equation, join_neighbours
+from loaders.office.equations.objects import object_to_latex
 from loaders.office.package import Package, attribute, setting
 from loaders.office.pictures import Pictures
-from loaders.office.word_objects import carried_source, field_to_latex
 from loaders.text.delimiters import mask
 from loaders.text.manuscript import Manuscript
 from loaders.text.marks import script
 
 SKIPPED = ("del", "moveFrom", "Fallback", "pPr", "rPr", "rt", "sdtPr", "txbxContent")
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SCRIPTS = ("superscript", "subscript")
 _EMU_IN_A_LINE = 30 * 12_700
-_MATHTYPE = (
-    "it is a MathType or Equation Editor object that carries no LaTeX or MathML; in Word choose MathType > "
-    "Convert Equations, convert to TeX text or Office Math, and save again"
-)
+# Word's usual size for Chinese text, and the least shift that makes smaller text a script, in half points.
+_USUAL_SIZE = 21
+_SCRIPT_SHIFT = 3
+_EQUATION_PROGRAM = re.compile("(?i)equation|mathtype|dsequation")
+_TEX_DESCRIPTION = re.compile(rf"(?s)\s*(?:\$.+\$|\\[(\[].+|[^:{HAN}]*\\(?:frac|sqrt).*)\s*")
+_MATHTYPE = "it is an equation object that is damaged, or from an editor that is not known; type it again in Word"
 _PICTURE = "it is a picture in the line of text, probably a formula; type it again with Insert > Equation"
 
-Run = tuple[str, str]
-"""Text, and whether it is `superscript`, `subscript` or neither."""
+
+class _Token(NamedTuple):
+    """What is already in the manuscript and joins nothing, with the cause if it is a formula that was not read."""
+
+    text: str
+    cause: str = ""
+
+
+_Piece = Code | _Token
+
+
+@dataclass
+class _Field:
+    """A field is spread over runs: a mark of its beginning, its code, and after a second mark what it last showed."""
+
+    code: list[_Piece] = field(default_factory=list)
+    result: list[_Piece] | None = None
 
 
 class Runs:
@@ -36,99 +60,271 @@ class Runs:
         self._manuscript = manuscript
         self._links = package.links(part)
         self._pictures = Pictures(package, self._links, manuscript)
-        self._fields: list[list[str]] = []
-        self._unread: list[str] = []
+        self._objects: dict[str, str | None] = {}
+        self._style_positions: dict[str, str] | None = None
+        self._fields: list[_Field] = []
+        self._pieces: list[_Piece] = []
+        self._size = _USUAL_SIZE
         self._paragraphs = 0
 
     def text(self, paragraph: Element, label: str) -> str:
         self._paragraphs += 1
-        parts = [label]
-        for position, runs in groupby(self._runs(paragraph, ""), key=lambda run: run[1]):
-            parts.append(_positioned("".join(text for text, _ in runs), position))
-        text = mask("".join(parts), self._manuscript).strip()
-        self._fields.clear()
-        words = " ".join(self._manuscript.source(text).split())[:20]
-        for cause in self._unread:
+        self._pieces = []
+        self._read(paragraph)
+        while self._fields:
+            self._end_field()
+        text = mask(label + self._written(), self._manuscript).strip()
+        for cause in [piece.cause for piece in self._pieces if isinstance(piece, _Token) and piece.cause]:
+            words = " ".join(self._manuscript.source(text).split())[:20]
             self._manuscript.report(
                 "formula", f"paragraph {self._paragraphs}" + (f" ({words}…)" if words else ""), cause
             )
-        self._unread.clear()
         return text
 
-    def _runs(self, element: Element, position: str) -> list[Run]:
+    def _written(self) -> str:
+        parts: list[str | Equation] = []
+        for (position, is_latex), pieces in groupby(self._pieces, _kind):
+            texts = [piece.text for piece in pieces]
+            if is_latex:
+                parts += map(Equation, texts)
+            else:
+                parts.append(script("".join(texts), position == "superscript") if position else "".join(texts))
+        if any(isinstance(part, Equation) for part in parts):
+            parts = join_neighbours(parts)
+        written = [part if isinstance(part, str) else self._manuscript.maths(_based(part.latex)) for part in parts]
+        return "".join(written).replace("\t", " ")
+
+    def _add(self, piece: _Piece) -> None:
+        """To the innermost field that is open, or else to the paragraph."""
+        if not self._fields:
+            self._pieces.append(piece)
+        elif (inner := self._fields[-1]).result is None:
+            inner.code.append(piece)
+        else:
+            inner.result.append(piece)
+
+    def _add_equation(self, written: str) -> None:
+        before, maths, after = latex.without_text(written)
+        for piece in (Code(before), Code(maths, is_latex=True), Code(after)):
+            if piece.text:
+                self._add(piece)
+
+    def _add_alone(self, written: str, display: bool = False) -> None:
+        """An equation that joins nothing: one on a line of its own, or a label in a drawing."""
+        before, maths, after = latex.without_text(written)
+        self._add(_Token(f" {before}{self._manuscript.maths(_based(maths), display)}{after} "))
+
+    def _read(self, element: Element) -> None:
         name = name_of(element)
-        if name in SKIPPED:
-            return []
-        if name == "oMath":
-            latex = omml.to_latex(element)
-            if not latex.strip():
-                self._unread.append("the equation is empty")
-            return [(self._manuscript.maths(latex, name_of(element.getparent()) == "oMathPara"), "")]
-        if name in ("object", "pict", "drawing"):
-            return [(self._object(element), "")]
-        if name in ("fldChar", "instrText", "fldSimple") and (formula := self._field(element, name, position)):
-            return [(formula, "")]
-        if name in ("t", "sym") or name in _CHARACTERS:
-            return [(with_blanks(_characters(element, name), element), position)]
         if name == "r":
-            position = setting(element, "rPr/vertAlign")
-        return [run for inner in element for run in self._runs(inner, position) if run[0]]
+            self._run(element)
+        elif name == "oMath":
+            written = omml.to_latex(element)
+            if name_of(element.getparent()) == "oMathPara":
+                self._add_alone(written, display=True)
+            else:
+                self._add_equation(written)
+        elif name in ("object", "pict", "drawing"):
+            self._drawing(element)
+        elif name == "fldSimple":
+            self._fields.append(_Field([Code(attribute(element, "instr"))], []))
+            for inner in element:
+                self._read(inner)
+            self._end_field()
+        elif name not in SKIPPED:
+            for inner in element:
+                self._read(inner)
 
-    def _field(self, element: Element, name: str, position: str) -> str:
-        """A field's code is spread over runs, between marks of its beginning and end."""
-        code = attribute(element, "instr")
-        if attribute(element, "fldCharType") == "begin":
-            self._fields.append([])
-        elif name == "instrText" and self._fields:
-            switch = {"superscript": "up", "subscript": "do"}.get(position)
-            self._fields[-1].append(rf"\s\{switch}({element.text or ''})" if switch else element.text or "")
-        elif attribute(element, "fldCharType") == "end" and self._fields:
-            code = "".join(self._fields.pop())
-        equation = re.match(r"(?is)\s*eq\s+(?!\\\*)(.*)", code)
-        return self._manuscript.maths(field_to_latex(equation[1])) if equation else ""
+    def _run(self, run: Element) -> None:
+        properties: dict[str, Element] = {}
+        for inner in run:
+            name = name_of(inner)
+            if name == "rPr":
+                properties = {name_of(found): found for found in inner}
+            elif name == "fldChar":
+                self._mark_field(attribute(inner, "fldCharType"))
+            elif name == "instrText":
+                if self._fields:
+                    self._add(Code(inner.text or "", *self._look(properties, "")))
+            elif "vanish" in properties and attribute(properties["vanish"], "val") not in ("0", "false", "off"):
+                continue
+            elif name in ("t", "sym") or name in _CHARACTERS:
+                self._characters(inner, name, properties)
+            else:
+                self._read(inner)
 
-    def _object(self, element: Element) -> str:
-        inside = {name_of(inner): inner for inner in element.iter()}
-        pictures = [
-            self._links.get(attribute(inner, "embed") or attribute(inner, "id"), "")
-            for inner in element.iter("{*}blip", "{*}imagedata")
+    def _characters(self, element: Element, name: str, properties: dict[str, Element]) -> None:
+        text = element.text or _CHARACTERS.get(name, "")
+        position, font = self._look(properties, text)
+        if name == "sym":
+            text, font = symbol_font.coded(attribute(element, "char")), attribute(element, "font")
+        if self._fields and self._fields[-1].result is None:
+            self._add(Code(text, position, font))  # In a field's code, a sign may be syntax whatever its font.
+        elif text:
+            text = symbol_font.shown(text, font)
+            if "u" in properties:
+                text = with_blanks(text.replace("\t", " "), element)
+            self._add(Code(" " if name == "sym" and "\ue000" <= text <= "\uf8ff" else text, position))
+
+    def _look(self, properties: dict[str, Element], text: str) -> tuple[str, str]:
+        """Whether a run is a script, and its font."""
+        font = attribute(properties.get("rFonts"), "ascii")
+        if "vertAlign" in properties:
+            position = attribute(properties["vertAlign"], "val")
+        elif "rStyle" in properties:
+            position = self._style_position(attribute(properties["rStyle"], "val"))
+        else:
+            position = self._shifted(properties, text)
+        return position if position in _SCRIPTS else "", font
+
+    def _style_position(self, style: str) -> str:
+        if self._style_positions is None:
+            styles = self._package.xml("word/styles.xml")
+            self._style_positions = {
+                attribute(found, "styleId"): setting(found, "rPr/vertAlign")
+                for found in (() if styles is None else styles.iterfind("{*}style"))
+            }
+        return self._style_positions.get(style, "")
+
+    def _shifted(self, properties: dict[str, Element], text: str) -> str:
+        """A few characters that were made smaller and moved by hand are a script too."""
+        size = _whole_number(properties.get("sz")) or _USUAL_SIZE
+        shift = _whole_number(properties.get("position"))
+        if abs(shift) >= _SCRIPT_SHIFT and size < 0.85 * self._size and len(text) < 5 and not has_han(text[1:]):
+            return "superscript" if shift > 0 else "subscript"
+        self._size = size
+        return ""
+
+    def _mark_field(self, mark: str) -> None:
+        if mark == "begin":
+            self._fields.append(_Field())
+        elif mark == "separate" and self._fields:
+            self._fields[-1].result = []
+        elif mark == "end":
+            self._end_field()
+
+    def _end_field(self) -> None:
+        if not self._fields:
+            return
+        ended = self._fields.pop()
+        code = [piece for piece in ended.code if isinstance(piece, Code)]
+        written = field_to_latex(code)
+        if written is not None:
+            self._add_equation(written)
+            return
+        shown = ended.result or _computed("".join(run.text for run in code))
+        # For older versions, Word quotes an equation in a field that shows a picture of it.
+        quoted = [run for run in code if run.is_latex]
+        if quoted and not any(isinstance(piece, Code) and piece.is_latex for piece in shown):
+            shown = list(quoted)
+        for piece in shown:
+            self._add(piece)
+
+    def _drawing(self, element: Element) -> None:
+        """A picture or an embedded object, or a group of them. A text box's own content is read as paragraphs."""
+        inside: dict[str, list[Element]] = {}
+        _gather(element, inside)
+        objects = [
+            found for found in inside.get("OLEObject", ()) if _EQUATION_PROGRAM.match(attribute(found, "ProgID"))
         ]
-        embedded = inside.get("OLEObject")
-        is_equation = re.match("(?i)equation|mathtype|dsequation", attribute(embedded, "ProgID"))
-        metafiles = [part for part in pictures if part.lower().endswith((".wmf", ".emf"))]
-        for part in (self._links.get(attribute(embedded, "id"), "") if is_equation else "", *metafiles):
-            if formula := self._carried(part):
-                return formula
-        description = attribute(inside.get("docPr"), "descr") or attribute(inside.get("shape"), "alt")
-        if re.fullmatch(rf"(?s)\s*(?:\$.+\$|\\[(\[].+|[^:{HAN}]*\\(?:frac|sqrt).*)\s*", description):
-            return tex(description, self._manuscript)
-        if is_equation:
-            self._unread.append(_MATHTYPE)
-            return self._pictures.unread(element)
-        height = attribute(element.find("{*}inline/{*}extent"), "cy")
-        if pictures and re.fullmatch("[0-9]{5,9}", height) and _EMU_IN_A_LINE / 5 < int(height) <= _EMU_IN_A_LINE:
-            self._unread.append(_PICTURE)
-            return self._pictures.unread(element)
-        return self._pictures.figures(element)
+        objects += [
+            found for found in inside.get("objectEmbed", ()) if _EQUATION_PROGRAM.match(attribute(found, "progId"))
+        ]
+        pictures = inside.get("blip", []) + inside.get("imagedata", [])
+        if len(objects) > 1 or len(pictures) > 1:
+            self._group(element, objects, pictures)
+        elif (written := self._equation([*objects, *pictures], inside.get("shape", ()))) is not None:
+            # Question sites replace single characters by their pictures, to hinder copying.
+            if not objects and len(written) == 1 and not written.isalpha():
+                self._add(Code(written))
+            else:
+                self._add_equation(written)
+        elif _TEX_DESCRIPTION.fullmatch(description := _description(inside)):
+            self._add(_Token(tex(description, self._manuscript)))
+        elif objects:
+            self._add(_Token(self._pictures.unread(element), _MATHTYPE))
+        elif pictures and _is_in_line(element):
+            self._add(_Token(self._pictures.unread(element), _PICTURE))
+        elif pictures:
+            self._add(_Token(self._pictures.figures(element)))
 
-    def _carried(self, part: str) -> str:
-        latex, tree = carried_source(self._package.read(part))
-        if latex or not tree:
-            return latex and tex(latex, self._manuscript)
-        try:
-            return mathml(parse_xml(tree, recover=True), self._manuscript)
-        except Unreadable:
-            return ""
+    def _group(self, element: Element, objects: list[Element], pictures: list[Element]) -> None:
+        """The equations of a drawing are its labels, so each stands alone."""
+        owners = {attribute(found, "ShapeID"): found for found in objects}
+        for picture in pictures:
+            shape = picture.getparent()
+            owner = owners.pop(shape.get("id", ""), None)
+            written = self._equation([picture] if owner is None else [owner, picture], ())
+            if written is not None:
+                self._add_alone(written)
+            elif owner is not None:
+                self._add(_Token(self._pictures.unread(shape), _MATHTYPE))
+            else:
+                self._add(_Token(self._pictures.figures(shape)))
+        for owner in owners.values():
+            if (written := self._equation([owner], ())) is None:
+                self._add(_Token(self._manuscript.unread(), _MATHTYPE))
+            else:
+                self._add_alone(written)
+
+    def _equation(self, sources: list[Element], shapes: Sequence[Element]) -> str | None:
+        """From the first of an object and its picture that holds one, or else from the Office Math in its shape."""
+        for source in sources:
+            part = self._links.get(attribute(source, "embed") or attribute(source, "id"), "")
+            if name_of(source) in ("blip", "imagedata") and not part.lower().endswith((".wmf", ".emf")):
+                continue
+            if part not in self._objects:
+                self._objects[part] = object_to_latex(self._package.read(part))
+            if self._objects[part] is not None:
+                return self._objects[part]
+        return next((written for shape in shapes if (written := _office_math(shape.get("equationxml", "")))), None)
 
 
-def _positioned(text: str, position: str) -> str:
-    return script(text, position == "superscript") if position in ("superscript", "subscript") else text
+def _kind(piece: _Piece) -> tuple[str, bool]:
+    return (piece.position, piece.is_latex) if isinstance(piece, Code) else ("", False)
 
 
-def _characters(element: Element, name: str) -> str:
-    if name == "sym":
-        return symbol_font.symbol(attribute(element, "char")) if attribute(element, "font") == "Symbol" else " "
-    if name != "t":
-        return _CHARACTERS[name]
-    in_symbol_font = attribute(element.getparent().find("{*}rPr/{*}rFonts"), "ascii") == "Symbol"
-    return str(element.text or "").translate(symbol_font.CODES if in_symbol_font else symbol_font.PRIVATE_CODES)
+def _based(written: str) -> str:
+    """A script needs something to stand on."""
+    return "{}" + written if written.startswith(("_", "^")) else written
+
+
+def _whole_number(element: Element | None) -> int:
+    value = "" if element is None else attribute(element, "val")
+    return int(value) if len(value) < 6 and value.removeprefix("-").isdecimal() else 0
+
+
+def _computed(code: str) -> list[_Piece]:
+    """What a field shows that was saved without its result: a circled number, or a character of a symbol font."""
+    if number := re.fullmatch(r"\s*=\s*(\d{1,2})\s*\\\*\s*GB3\s*", code):
+        return [Code(circled(number[1]))]
+    if symbol := re.match(r'(?i)\s*symbol\s+(\d{2,3})\s+\\f\s*"([^"]*)"', code):
+        return [Code(symbol_font.shown(chr(int(symbol[1])), symbol[2]))]
+    return []
+
+
+def _gather(element: Element, inside: dict[str, list[Element]]) -> None:
+    for inner in element:
+        if (name := name_of(inner)) not in SKIPPED:
+            inside.setdefault(name, []).append(inner)
+            _gather(inner, inside)
+
+
+def _description(inside: dict[str, list[Element]]) -> str:
+    described = inside.get("docPr") or inside.get("shape") or [None]
+    return attribute(described[0], "descr") or attribute(described[0], "alt")
+
+
+def _is_in_line(drawing: Element) -> bool:
+    height = attribute(drawing.find("{*}inline/{*}extent"), "cy")
+    return bool(re.fullmatch("[0-9]{5,9}", height)) and _EMU_IN_A_LINE / 5 < int(height) <= _EMU_IN_A_LINE
+
+
+def _office_math(xml: str) -> str:
+    """A file that was once saved as .doc keeps each of Word's own equations as a picture, with its XML beside it."""
+    try:
+        return (
+            latex.pile(list(map(omml.to_latex, parse_xml(xml.encode(), recover=True).iter("{*}oMath")))) if xml else ""
+        )
+    except Unreadable:
+        return ""

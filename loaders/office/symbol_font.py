@@ -1,18 +1,53 @@
-"""The Symbol font, in which older Word files write Greek letters and signs under the codes of Latin ones."""
+"""Symbol fonts, in which older Word files write Greek letters and signs under the codes of Latin ones."""
 
+# Each font has rows of characters under the code of the first. Of the picture fonts, only signs of school text count.
 _ROWS = {
-    0x20: " !∀#∃%&∋()∗+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
-    0xA1: "ϒ′≤/∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…|—↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
-    0xF1: "⟩∫",
+    "symbol": {
+        0x20: " !∀#∃%&∋()∗+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
+        0xA1: "ϒ′≤/∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…|—↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
+        0xF1: "⟩∫",
+    },
+    "mt extra": {
+        0x20: " ",
+        0x3A: "∼≃⊲≪⊳≫≜≙≐∐ƛ",
+        0x49: "∩",
+        0x4B: "…⋯⋮⋰⋱∥∵∡∢",
+        0x55: "∪△□▭▱↗↙",
+        0x5D: "↘↖",
+        0x61: "↦↕⇕○⊙≻⋅ℏ",
+        0x6C: "ℓ∓",
+        0x6F: "∘≺",
+        0x80: "⇄",
+        0x83: "⇌",
+        0xA1: "ℝℤℂℚℕ",
+    },
+    "wingdings": {0x6C: "●", 0x6E: "■□", 0x81: "①②③④⑤⑥⑦⑧⑨⑩", 0x9F: "•", 0xDF: "←→↑↓", 0xE7: "←→↑↓", 0xFB: "✗✓"},
+    "wingdings 2": {0x4F: "✗✓", 0x6A: "①②③④⑤⑥⑦⑧⑨⑩", 0xA3: "□"},
+    "wingdings 3": {0x21: "←→↑↓", 0x44: "⇄", 0x70: "▲▼△▽"},
 }
-_CHARACTERS = {start + offset: character for start, row in _ROWS.items() for offset, character in enumerate(row)}
-# Word also stores each code raised into the private use area.
-PRIVATE_CODES = {0xF000 + code: character for code, character in _CHARACTERS.items()}
-CODES = _CHARACTERS | PRIVATE_CODES
+_PRIVATE = 0xF000
+# Word stores a code as it is, or raised into the private use area.
+FONTS = {
+    font: {
+        base + start + offset: character
+        for base in (0, _PRIVATE)
+        for start, row in rows.items()
+        for offset, character in enumerate(row)
+    }
+    for font, rows in _ROWS.items()
+}
+FONTS["euclid symbol"], FONTS["euclid extra"] = FONTS["symbol"], FONTS["mt extra"]
+PRIVATE_CODES = {code: character for code, character in FONTS["symbol"].items() if code >= _PRIVATE}
 
 
-def symbol(hexadecimal: str) -> str:
+def shown(text: str, font: str) -> str:
+    """The characters that a font shows. A private code in a text font is shown as in the Symbol font."""
+    return text.translate(FONTS.get(font.lower(), PRIVATE_CODES)) if font or not text.isascii() else text
+
+
+def coded(hexadecimal: str) -> str:
+    """The character that a `sym` element names, before its font is applied."""
     try:
-        return CODES.get(int(hexadecimal, 16), "")
+        return chr(int(hexadecimal, 16) & 0xFFFF)
     except ValueError:
         return ""

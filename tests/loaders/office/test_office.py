@@ -56,11 +56,13 @@ def test_mathtype_is_read_or_reported(read):
         "2.bin": b"\5\1\0<?xml?><math><mi>b</mi></math>\0",
         "3.bin": b"\5\1\0DSMT7\0",
     }
-    loaded = read("a.docx", docx(p("已知", *map(mathtype, parts), m("oMath", "F=ma")), parts))
+    loaded = read(
+        "a.docx", docx(p("已知", *(mathtype(part) + word_run("，") for part in parts), m("oMath", "F=ma")), parts)
+    )
     assert loaded.formulas() == ["a^2", "b", "F=ma"]
     [problem] = loaded.problems
     assert (problem.kind, problem.place[:15]) == ("formula", "paragraph 1 (已知")
-    assert "Convert Equations" in problem.cause
+    assert "damaged" in problem.cause
 
 
 def test_pictures_are_kept_and_small_ones_reported(read, png):
