@@ -1,5 +1,6 @@
 """The Starlette application."""
 
+import asyncio
 import time
 from http import HTTPStatus
 
@@ -56,9 +57,10 @@ class _Gate:
 
 async def _health(request: Request) -> Response:
     service = service_of(request)
-    generation = service.store.current_name()
+    generation = service.store.current()
+    await asyncio.to_thread(generation.check)
     if service.is_ready:
-        return JSONResponse({"status": "ok", "generation": generation})
+        return JSONResponse({"status": "ok", "generation": generation.name})
     return JSONResponse({"status": "starting"}, HTTPStatus.SERVICE_UNAVAILABLE, {"retry-after": "1"})
 
 

@@ -15,9 +15,14 @@ if TYPE_CHECKING:
 
 
 def _as_store(context: click.Context, parameter: click.Parameter, path: Path | None) -> "Store":
+    from gougu.commands.watching import watched
     from kg.store.generations import Store
 
-    return Store((path or user_data_path("gougu") / "store").expanduser())
+    store = Store((path or user_data_path("gougu") / "store").expanduser())
+    # These two may be about to mend a damaged store.
+    is_mending = context.command.name in ("restore", "serve")
+    context.with_resource(store.reporting_damage() if is_mending else watched(store))
+    return store
 
 
 store_option = click.option(

@@ -69,7 +69,7 @@ def serve(store: "Store", token: str, token_file: Path | None, cors: tuple[str, 
     settings = Settings(token=token, cors=tuple(origin.rstrip("/") for origin in cors), **options)
     if settings.follow and settings.allows_writes:
         raise click.UsageError("a replica is read-only; leave out the token and --local-writes")
-    if settings.follow and not (store.exists() and store.replica_mark.exists()):
+    if settings.follow and not (store.is_sound() and store.replica_mark.exists()):
         catch_up(store, settings.follow)
     open_generation(store)
     preload(["gougu.cli", "gougu.app", "gougu.server.workers.warm"])

@@ -12,22 +12,26 @@ if TYPE_CHECKING:
 
 @click.command()
 @store_option
+@click.option("--verify", is_flag=True, help="Read every file, and fail if one is not as it was written.")
 @json_option
-def status(store: "Store", as_json: bool) -> None:
+def status(store: "Store", verify: bool, as_json: bool) -> None:
     """Show what a store holds, and whether it is sound.
 
     \b
-    Example:
+    Examples:
       gougu status --json
+      gougu status --verify
     """
     from kg.store.status import status_of
 
-    found = status_of(store)
+    found = status_of(store, verify=verify)
     if as_json:
         print_json(found)
-        return
-    for name, value in found.items():
-        click.echo(f"{name.replace('_', ' '):13} {printable(_worded(value))}")
+    else:
+        for name, value in found.items():
+            click.echo(f"{name.replace('_', ' '):13} {printable(_worded(value))}")
+    if verify and found["index"] == "damaged":
+        raise click.ClickException("the index is damaged, but the triples are intact; any search derives it again")
 
 
 def _worded(value: object) -> str:

@@ -50,7 +50,9 @@ class Monitor:
 
     def collect(self) -> Iterator[Metric]:
         service = self._service
-        yield GaugeMetricFamily("gougu_ready", "Whether searches can be answered.", service.is_ready)
+        yield GaugeMetricFamily(
+            "gougu_ready", "Whether searches can be answered.", service.is_ready and service.store.is_sound()
+        )
         with suppress(StoreError):
             generation = service.store.current()
             yield GaugeMetricFamily("gougu_documents", "Documents in the store.", generation.manifest.documents)

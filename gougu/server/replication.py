@@ -1,7 +1,9 @@
 """What a primary offers its replicas."""
 
+import asyncio
 import json
 from http import HTTPStatus
+from itertools import chain
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response, StreamingResponse
@@ -26,7 +28,10 @@ async def _replica(request: Request) -> Response:
         held = dict(json.loads(await request.body()))
     except (ValueError, TypeError, RecursionError):
         raise GouguError("send the files that the replica holds, as a JSON object") from None
-    return StreamingResponse(changes(service.store.current(), held), media_type="application/octet-stream")
+    stream = changes(service.store.current(), held)
+    # The files are checked before the first line, so that damage gets its status.
+    head = await asyncio.to_thread(stream.__next__)
+    return StreamingResponse(chain([head], stream), media_type="application/octet-stream")
 
 
 ROUTES = [Route("/replica", _replica, methods=["GET", "POST"], max_body_size=MAX_LISTING_BYTES)]

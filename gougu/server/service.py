@@ -5,6 +5,7 @@ Functions and their arguments and results cross to another process, so they must
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -19,7 +20,7 @@ from gougu.server.workers.pool import Limits, Listener, Pool
 from gougu.server.workers.worker import Outdated, Reading, Writing
 from kg.store.copies.primary import catch_up
 from kg.store.editing.opening import open_generation
-from kg.store.generations import Generation, Store, StoreError
+from kg.store.generations import DamagedPointerError, DamageError, Generation, Store, StoreError
 from kg.store.writer import clear_old_generations
 from sparql.requests import Request as Search
 from sparql.search import search
@@ -29,6 +30,8 @@ Answer = TypeVar("Answer")
 
 REPAIRS = 4
 UPKEEP_SECONDS = 1.0
+# A failing disk changes files without changing their times, which only reading them all can find.
+VERIFY_EVERY_SECONDS = 24 * 3600
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +57,7 @@ class Service:
         self.pools = (self._searchers, self._queriers, self._writer)
         self._repairing: asyncio.Task[None] | None = None
         self._is_warm = False
+        self._verify_at = time.monotonic()
 
     async def read(
         self,
@@ -114,10 +118,28 @@ class Service:
                 await asyncio.shield(self._repairing)
         raise StoreError("the store's index stays outdated; if gougu was upgraded, restart the server")
 
+    async def _check_store(self) -> None:
+        """Raises a DamageError, unless the store is sound or is a replica, which then copies its primary again."""
+        try:
+            generation = self.store.current()
+        except DamagedPointerError:
+            return  # The next request mends it.
+        is_due = time.monotonic() >= self._verify_at
+        if is_due:
+            self._verify_at = time.monotonic() + VERIFY_EVERY_SECONDS
+        try:
+            await asyncio.to_thread(generation.verify if is_due else generation.check)
+        except DamageError as error:
+            if not self.settings.follow:
+                raise
+            await self._writer.call(catch_up, self.settings.follow)
+            log.warning("copied the primary's generation again, because %s", error)
+
     async def _keep_up(self) -> None:
         trouble = ""
         while True:
             try:
+                await self._check_store()
                 if not self._is_warm:
                     # With no time limit, since the very first search may have code to compile.
                     pool = self._searchers

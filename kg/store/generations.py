@@ -6,13 +6,16 @@
     replica                only in a replica: the generation that it copied last
     writer.lock
 
-A generation never changes once it is published. Readers hold a shared lock on it, so the writer knows when it can go.
+A generation never changes once it is published. Readers hold a shared lock on its folder, so the writer knows when it
+can go. Its manifest has a stamp of each file, and triples that differ from theirs are neither read nor written over.
 """
 
 import fcntl
 import json
+import os
 import re
-import zlib
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -23,6 +26,7 @@ import pyoxigraph
 from formulas.errors import GouguError
 from kg.fingerprint import code_fingerprint
 from kg.ontology.entries import builtin_digest
+from kg.store.integrity import Stamp, changed_file, is_listed_whole, tells_of_damage
 from kg.vocabulary import digest
 
 if TYPE_CHECKING:
@@ -44,6 +48,16 @@ class DamagedPointerError(StoreError):
     """A store that does not say which of its generations is the current one. The next writer mends that."""
 
 
+class DamageError(StoreError):
+    """Triples that are not those that were published. Nothing can derive them again."""
+
+    def __str__(self) -> str:
+        return (
+            f"the store's triples are damaged ({self.args[0] if self.args else 'a file'} is not as it was written), "
+            "and nothing was changed; put an intact copy of the store back, or run: gougu restore BACKUP --replace"
+        )
+
+
 @cache
 def fingerprint() -> str:
     """Of the code and the ontology that derive a store's formulas, vectors and index. If it changes, they are stale."""
@@ -62,8 +76,9 @@ class Manifest:
     # Of the code and the ontology that derived this generation's formulas, vectors and index.
     fingerprint: str
     segments: list[SegmentEntry] = field(default_factory=list)
-    # Size, time and checksum of each derived file.
-    files: dict[str, list[int]] = field(default_factory=dict)
+    # The derived files, and those of the triples. The first release did not record the latter.
+    files: dict[str, Stamp] = field(default_factory=dict)
+    triples: dict[str, Stamp] = field(default_factory=dict)
 
     @property
     def documents(self) -> int:
@@ -78,14 +93,27 @@ class Manifest:
         try:
             content = json.loads((folder / "manifest.json").read_bytes())
             segments = [SegmentEntry(**entry) for entry in content["segments"]]
-            return cls(content["fingerprint"], segments, content["files"])
+            return cls(content["fingerprint"], segments, content["files"], content.get("triples", {}))
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return cls(fingerprint="")
 
 
-def file_stamp(path: Path) -> list[int]:
-    status = path.stat()
-    return [status.st_size, status.st_mtime_ns, zlib.crc32(path.read_bytes())]
+class FolderLock:
+    """A lock on a folder itself, which no one can delete as they can a lock file. It lasts until it is dropped."""
+
+    def __init__(self, folder: Path, mode: int) -> None:
+        self._descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(self._descriptor, mode)
+        except OSError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if (descriptor := vars(self).pop("_descriptor", None)) is not None:
+            os.close(descriptor)
+
+    __del__ = close
 
 
 class Generation:
@@ -95,22 +123,23 @@ class Generation:
         self.store = store
         self.name = name
         self.folder = store.generations / name
-        self._lock = (self.folder / "lock").open("rb")
-        fcntl.flock(self._lock, fcntl.LOCK_SH)
+        self._lock = FolderLock(self.folder, fcntl.LOCK_SH)
         # The writer may have cleared the generation while we waited for its lock.
-        (self.folder / "lock").stat()
+        self.folder.stat()
         self.manifest = Manifest.read(self.folder)
-
-    def __del__(self) -> None:
-        if hasattr(self, "_lock"):
-            self._lock.close()
 
     @cached_property
     def triples(self) -> pyoxigraph.Store:
+        self.check()
+        return self._open_triples()
+
+    def _open_triples(self) -> pyoxigraph.Store:
         try:
             return pyoxigraph.Store.read_only(str(self.folder / "triples"))
         except (OSError, RuntimeError) as error:
-            raise StoreError("the store's triples are damaged or unreadable; restore a backup") from error
+            if isinstance(error, FileNotFoundError) or tells_of_damage(error):
+                raise DamageError from error
+            raise StoreError(f"cannot open the store's triples: {str(error).rpartition(': ')[2]}") from error
 
     @cached_property
     def lexicon(self) -> "Lexicon":
@@ -131,18 +160,22 @@ class Generation:
 
         return Forms(self.folder / "forms")
 
-    def is_whole(self) -> bool:
-        """Whether the derived files are as they were written. Only a file whose time has changed is read."""
-        try:
-            for name, (size, time, checksum) in self.manifest.files.items():
-                status = (self.folder / name).stat()
-                if status.st_size != size or (
-                    status.st_mtime_ns != time and file_stamp(self.folder / name)[2] != checksum
-                ):
-                    return False
-        except FileNotFoundError:
-            return False
-        return bool(self.manifest.files)
+    def is_whole(self, read: Container[str] = ()) -> bool:
+        """Whether the derived files are as they were written. Besides `read`, only those with a new time are read."""
+        return bool(self.manifest.files) and not changed_file(self.folder, self.manifest.files, read)
+
+    def check(self, read: Container[str] = ()) -> None:
+        """Raises a DamageError unless the triples' files are those that were published. It reads as `is_whole` does."""
+        if not self.manifest.triples:
+            if not is_listed_whole(self.folder / "triples"):
+                raise DamageError("RocksDB's MANIFEST or a file that it lists")
+            self._open_triples()  # RocksDB itself notices a table that is missing.
+        if name := changed_file(self.folder, self.manifest.triples, read):
+            raise DamageError(name)
+
+    def verify(self) -> None:
+        """As `check`, but it reads every file, and so finds what a failing disk has changed."""
+        self.check(self.manifest.triples)
 
 
 class Store:
@@ -179,6 +212,26 @@ class Store:
             except FileNotFoundError:
                 if self.current_name() == name:
                     raise StoreError(f"the store's generation {name} is missing; restore a backup") from None
+
+    def is_sound(self) -> bool:
+        """Whether there is a current generation, and a quick look finds its triples as they were published."""
+        try:
+            self.current().check()
+        except StoreError:
+            return False
+        return True
+
+    @contextmanager
+    def reporting_damage(self) -> Iterator[None]:
+        """Turns Oxigraph's errors about corrupt files into a DamageError, after which the store is refused."""
+        try:
+            yield
+        except Exception as error:
+            if not tells_of_damage(error):
+                raise
+            if self.exists():
+                self.current().verify()
+            raise DamageError from error
 
     def all_generations(self) -> list[Path]:
         """Oldest first, with drafts."""

@@ -1,14 +1,19 @@
 """What a store holds and the state that it is in. Looking changes nothing, and repairs nothing."""
 
+import hashlib
 import os
+from collections import deque
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypedDict
 
+from pyoxigraph import DefaultGraph
+
 from kg.store.editing.additions import read_additions
-from kg.store.generations import FORMAT, Generation, Store, fingerprint
+from kg.store.generations import FORMAT, Generation, Store, StoreError, fingerprint
 from kg.store.writer import is_being_written
+from kg.triples import pairs
 from kg.vocabulary import GG
 
 
@@ -30,17 +35,26 @@ class Status(TypedDict):
     bytes: int
     writing: bool
     replica: bool
+    # Whether every byte was read and checked.
+    verified: bool
 
 
-def status_of(store: Store) -> Status:
+def status_of(store: Store, *, verify: bool = False) -> Status:
+    """Raises a StoreError if what cannot be derived again is damaged."""
     generation = store.current()
+    if verify:
+        generation.verify()
+        if not generation.manifest.triples:
+            _read_triples(generation)
+        _verify_figures(generation)
+    is_whole = generation.is_whole(generation.manifest.files if verify else ())
     is_current = generation.manifest.fingerprint == fingerprint()
     return Status(
         store=str(store.path),
         format=FORMAT,
         generation=generation.name,
         published=datetime.fromtimestamp(store.pointer.stat().st_mtime, UTC).isoformat(timespec="seconds"),
-        index="damaged" if not generation.is_whole() else "ok" if is_current else "outdated",
+        index="damaged" if not is_whole else "ok" if is_current else "outdated",
         documents=_count(generation, GG.Document),
         paragraphs=_count(generation, GG.Paragraph),
         formulas=_count(generation, GG.Formula),
@@ -52,12 +66,36 @@ def status_of(store: Store) -> Status:
         bytes=_size(store.path),
         writing=is_being_written(store),
         replica=store.replica_mark.exists(),
+        verified=verify,
     )
 
 
+def _read_triples(generation: Generation) -> None:
+    """Without stamps there are only RocksDB's checksums, which it checks as it reads. Each order has its own files."""
+    triples = generation.triples
+    for graph in [DefaultGraph(), *triples.named_graphs()]:
+        predicates, objects = set(), set()
+        for quad in triples.quads_for_pattern(None, None, None, graph):
+            predicates.add(quad.predicate)
+            objects.add(quad.object)
+        for predicate in predicates:
+            deque(triples.quads_for_pattern(None, predicate, None, graph), maxlen=0)
+        for target in objects:
+            deque(triples.quads_for_pattern(None, None, target, graph), maxlen=0)
+
+
+def _verify_figures(generation: Generation) -> None:
+    """A figure's name is the hash of its content."""
+    for name in sorted({name for _, names in pairs(generation.triples, GG.figures) for name in names.split()}):
+        path = generation.store.figure(name)
+        if not path or hashlib.sha256(path.read_bytes()).hexdigest() != path.stem:
+            raise StoreError(f"the store's figures/{name} is damaged or missing; copy it from a backup's zip file")
+
+
 def _count(generation: Generation, kind: object) -> int:
-    solutions: Any = generation.triples.query(f"SELECT (COUNT(*) AS ?n) {{ ?node a {kind} }}")
-    return int(next(solutions)[0].value)
+    """Not by COUNT, which never ends on a damaged block."""
+    solutions: Any = generation.triples.query(f"SELECT ?nothing {{ ?node a {kind} }}")
+    return sum(1 for _ in solutions)
 
 
 def _size(folder: Path) -> int:

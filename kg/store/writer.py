@@ -11,13 +11,14 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import pyoxigraph
 
-from kg.store.generations import FORMAT, DamagedPointerError, Generation, Manifest, Store, StoreError, file_stamp
+from kg.store.generations import FORMAT, DamagedPointerError, FolderLock, Generation, Manifest, Store, StoreError
+from kg.store.integrity import Stamp, stamp_of
 from kg.triples import pairs
 from kg.vocabulary import GG
 
@@ -25,6 +26,7 @@ WAIT_SECONDS = 60.0
 # Each small write leaves a few tiny table files, and RocksDB never merges those whose keys do not overlap.
 MAX_TINY_TABLES = 600
 _TINY_BYTES = 2**16
+_EXCLUSIVE = fcntl.LOCK_EX | fcntl.LOCK_NB
 
 
 class BusyError(StoreError):
@@ -45,7 +47,6 @@ class Draft:
         # Cleared by a change that turns out to change nothing, so that readers and replicas are left in peace.
         self.is_wanted = True
         (folder / "index").mkdir(parents=True)
-        (folder / "lock").touch()
         self.manifest = Manifest.read(base.folder) if base else Manifest(fingerprint="")
         # The indexed files by path. It only saves reading unchanged files again, and lets `--prune` find lost ones.
         self.sources: dict[str, Any] = read_sources(base.folder) if base else {}
@@ -87,10 +88,20 @@ class Draft:
             if name not in stamps:
                 sync(path)
             if path.is_file():
-                self.manifest.files[name] = stamps.get(name) or file_stamp(path)
+                self.manifest.files[name] = stamps.get(name) or stamp_of(path)
+        self.manifest.triples = dict(self._stamps_of_triples())
         replace_file(self.folder / "sources.json", json.dumps(self.sources).encode())
         replace_file(self.folder / "manifest.json", self.manifest.dumps().encode())
         point_to(self.store, self.folder.name)
+
+    def _stamps_of_triples(self) -> Iterator[tuple[str, Stamp]]:
+        """A table that is shared with the base keeps its stamp, so it is not read, and damage is never approved."""
+        for path in (self.folder / "triples").iterdir():
+            name = f"triples/{path.name}"
+            if self.base and name in self.base.manifest.triples and path.samefile(self.base.folder / name):
+                yield name, self.base.manifest.triples[name]
+            else:
+                yield name, stamp_of(path)
 
 
 def _is_fragmented(folder: Path) -> bool:
@@ -162,12 +173,13 @@ class Writer:
         """Removes unfinished drafts, old generations that no reader holds, and figures that only those had."""
         current = self.store.current_name() if self.store.exists() else ""
         folders = self.store.all_generations()
-        for folder in folders:
-            if folder.name != current:
-                with suppress(OSError), (folder / "lock").open("ab") as lock:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    (folder / "lock").unlink()
-                    shutil.rmtree(folder)
+        others = [folder for folder in folders if folder.name != current]
+        if others and not self.store.is_sound():
+            # An earlier generation may be the only intact copy.
+            others = [folder for folder in others if folder.name > current]
+        for folder in others:
+            with suppress(OSError), closing(FolderLock(folder, _EXCLUSIVE)):
+                shutil.rmtree(folder)
         if len(folders) > len(self.store.all_generations()) == 1 and self.store.figures.exists():
             with suppress(StoreError):
                 self._clear_figures()
@@ -188,13 +200,13 @@ def writer(store: Store, *, create: bool = False, wait: float = WAIT_SECONDS) ->
             store.current_name()
     try:
         store.generations.mkdir(parents=True, exist_ok=True)
-        with (store.path / "writer.lock").open("ab") as lock:
-            _acquire(lock.fileno(), wait)
+        with (store.path / "writer.lock").open("ab") as lock, closing(_acquire(store, lock.fileno(), wait)):
             _mend_pointer(store)
             holder = Writer(store)
             holder.clear()
             try:
-                yield holder
+                with store.reporting_damage():
+                    yield holder
             finally:
                 holder.clear()
     except OSError as error:
@@ -212,19 +224,20 @@ def _mend_pointer(store: Store) -> None:
 
 
 def is_being_written(store: Store) -> bool:
-    with suppress(FileNotFoundError, PermissionError), (store.path / "writer.lock").open("rb") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
+    try:
+        FolderLock(store.generations, fcntl.LOCK_SH | fcntl.LOCK_NB).close()
+    except BlockingIOError:
+        return True
     return False
 
 
-def _acquire(lock: int, wait: float) -> None:
+def _acquire(store: Store, lock_file: int, wait: float) -> FolderLock:
+    """The file's lock also holds between machines that share the disk. The folder's holds if the file is deleted."""
     deadline = time.monotonic() + wait
     while True:
         try:
-            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock_file, _EXCLUSIVE)
+            return FolderLock(store.generations, _EXCLUSIVE)
         except BlockingIOError:
             if time.monotonic() >= deadline:
                 raise BusyError("another gougu is writing to this store; try again when it has finished") from None

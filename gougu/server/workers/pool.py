@@ -28,6 +28,8 @@ from sparql.protocol.errors import Refusal
 
 CHECK_SECONDS = 0.05
 LONG_SECONDS = 0.5
+# How long an answer waits for the store to be verified. That reads about a gigabyte a second.
+VERIFY_SECONDS = 5
 _CONTEXT = multiprocessing.get_context("forkserver")
 
 log = logging.getLogger(__name__)
@@ -91,6 +93,7 @@ class Pool:
         self._places = asyncio.Semaphore(size)
         self._idle: list[_Worker] = []
         self._processes: set[BaseProcess] = set()
+        self._verifying: asyncio.Task[None] | None = None
 
     async def call(
         self,
@@ -107,6 +110,10 @@ class Pool:
         try:
             while not (answer := await self._run(request, limits, listener)):
                 pass
+        except Refusal as refusal:
+            if refusal.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                await self._rule_out_damage()
+            raise
         finally:
             self.busy -= 1
             self._places.release()
@@ -120,6 +127,13 @@ class Pool:
             self._idle.pop().outgoing.close()
         for process in self._processes:
             process.kill()
+
+    async def _rule_out_damage(self) -> None:
+        """Oxigraph tries an unreadable block again and again, so damage looks like a request that runs away."""
+        if not self._verifying or self._verifying.done():
+            self._verifying = asyncio.create_task(asyncio.to_thread(self._role.store.current().verify))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.shield(self._verifying), VERIFY_SECONDS)
 
     async def _take_place(self) -> None:
         if not self._places.locked():

@@ -49,10 +49,10 @@ class Writing:
     """Gives each task the store."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self.store = store
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return function(self._store, *arguments)
+        return function(self.store, *arguments)
 
     def rest(self) -> None:
         gc.collect()
@@ -62,7 +62,7 @@ class Reading:
     """Gives each task the newest generation. Between tasks it lets go of an old one, and runs `prepare` on the new."""
 
     def __init__(self, store: Store, prepare: Callable[[Generation], None] | None = None) -> None:
-        self._store = store
+        self.store = store
         self._prepare = prepare
         self._generation: Generation | None = None
 
@@ -77,7 +77,7 @@ class Reading:
             raise Outdated from None
 
     def rest(self) -> None:
-        with suppress(GouguError, Outdated):
+        with suppress(GouguError, Outdated), self.store.reporting_damage():
             self._release_if_old()
             if self._prepare and not self._generation:
                 self.run(self._prepare)
@@ -85,14 +85,16 @@ class Reading:
     def _current(self) -> Generation:
         self._release_if_old()
         if not self._generation:
-            generation = self._store.current()
+            generation = self.store.current()
             if not is_usable(generation):
                 raise Outdated
             self._generation = generation
+        else:
+            self._generation.check()
         return self._generation
 
     def _release_if_old(self) -> None:
-        if self._generation and self._generation.name != self._store.current_name():
+        if self._generation and self._generation.name != self.store.current_name():
             self._generation = None
             gc.collect()
 
@@ -118,7 +120,8 @@ def _answer(channel: socket.socket, role: Reading | Writing, request: bytes) -> 
     try:
         task: Task = pickle.loads(request)
         restart_clock(task.seconds)
-        return framed(("result", role.run(task.function, *task.arguments, *([emit] if task.streams else []))))
+        with role.store.reporting_damage():
+            return framed(("result", role.run(task.function, *task.arguments, *([emit] if task.streams else []))))
     except (GouguError, Outdated) as error:
         return framed(("error", error))
     except Exception:

@@ -33,6 +33,7 @@ def write_export(
 
     `tags` pairs document ids with concepts. They are written as dct:subject, for tools that lack the functions.
     """
+    generation.verify()
     count = 0
 
     def quads() -> Iterator[Quad]:

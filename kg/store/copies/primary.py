@@ -16,7 +16,7 @@ from kg.store.generations import Store
 
 
 def catch_up(replica: Store, primary: str) -> bool:
-    """Copies the primary's generation, unless the replica has it. Returns whether it did."""
+    """Copies the primary's generation, unless the replica has it undamaged. Returns whether it did."""
     if "://" in primary:
         root = server_root(primary)
         with _asking(root, None) as answer:
@@ -24,7 +24,7 @@ def catch_up(replica: Store, primary: str) -> bool:
     else:
         store = Store(Path(primary).expanduser())
         name, opener = store.current_name(), partial(_reading, store, replica)
-    if is_behind := name != followed(replica) or not replica.exists():
+    if is_behind := name != followed(replica) or not replica.is_sound():
         copy_generation(replica, opener)
     return is_behind
 

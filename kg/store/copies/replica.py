@@ -7,6 +7,7 @@ The stream is one line of JSON that lists the generation, followed by the bytes 
 import json
 import os
 import re
+import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -43,6 +44,7 @@ def changes(generation: Generation, held: Listing) -> Iterator[bytes]:
         for name, stamp in listing.items()
         if held.get(name) != stamp or name in ("manifest.json", "triples/CURRENT")
     }
+    generation.check(paths)
     # The manifest comes last, as it marks a generation as whole.
     sent = sorted(([name, path.stat().st_size] for name, path in paths.items()), key=lambda f: f[0] == "manifest.json")
     yield json.dumps({"format": FORMAT, "name": generation.name, "files": listing, "sent": sent}).encode() + b"\n"
@@ -64,12 +66,17 @@ def copy_generation(replica: Store, open_changes: Opener) -> None:
         if replica.exists() and not replica.replica_mark.exists():
             raise StoreError(f"the store at {replica.path} is no replica, and would be lost; name an empty folder")
         replica.replica_mark.touch()
-        old = replica.current() if replica.exists() else None
+        old = replica.current() if replica.is_sound() else None
         with open_changes(_listing(replica, old)) as stream:
             name, files, sent = _read_head(stream)
-            if not (replica.generations / name).exists():
-                _receive(replica, replica.generations / name, old, files, sent, stream)
-        point_to(replica, name)
+            folder = replica.generations / name
+            if folder.exists() and not old:
+                # The damaged copy stays until the new one is whole.
+                folder = folder.with_name(name + secrets.token_hex(2))
+            if not folder.exists():
+                _receive(replica, folder, old, files, sent, stream)
+        Generation(replica, folder.name).check(sent)
+        point_to(replica, folder.name)
         replace_file(replica.replica_mark, name.encode())
         del old
 
@@ -93,7 +100,6 @@ def _receive(
     replica: Store, folder: Path, old: Generation | None, files: Listing, sent: Mapping[str, int], stream: IO[bytes]
 ) -> None:
     (folder / "index").mkdir(parents=True)
-    (folder / "lock").touch()
     for name in filter(_COPIED.fullmatch, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         if old and name not in sent:

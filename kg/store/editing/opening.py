@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 def is_usable(generation: Generation) -> bool:
+    """Raises a DamageError if deriving it again could not make it so."""
+    generation.check()
     return generation.manifest.fingerprint == fingerprint() and generation.is_whole()
 
 
