@@ -13,8 +13,10 @@ from formulas.matching.nodes import NEG
 from formulas.matching.packing import Nodes
 from formulas.matching.pattern import VARIABLE, Pattern
 
-# One search makes at most this many choices, plus the square of the pattern's length. It then keeps the best so far.
+# One search makes at most this many choices, plus those that its pattern's length earns. It then keeps the best so far.
 MAX_CHOICES = 20_000
+# A pattern earns the square of its length. A choice looks at every operand, so beyond this length it earns ever fewer.
+THOROUGH_LENGTH = 256
 
 _EPSILON = 1e-9
 
@@ -97,7 +99,7 @@ def _search(search: Search, to_beat: float, best_owners: Owners, root: int) -> f
     best = -1.0
     step = 0
     state[0].choice, state[0].lost = UNTRIED, 0.0
-    for _ in range(MAX_CHOICES + length**2):
+    for _ in range(MAX_CHOICES + 2 * length + min(length**2, THOROUGH_LENGTH**3 // length)):
         if step < 0 or possible <= to_beat + _EPSILON:
             break
         if step == length:
