@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
-from pyoxigraph import QueryResultsFormat, RdfFormat
+from pyoxigraph import Quad, QueryResultsFormat, RdfFormat, Triple, parse
 
 from formulas.errors import GouguError
 
@@ -32,6 +32,23 @@ def format_of(path: Path) -> RdfFormat:
     if extension not in FORMATS:
         raise GouguError(f"{path.name} names no RDF format; end it in .{', .'.join(FORMATS)}, with or without .gz")
     return FORMATS[extension]
+
+
+def read_rdf(content: bytes | IO[bytes], syntax: RdfFormat, **options: Any) -> Iterator[Quad]:
+    """Oxigraph's parser fetches nothing, but says so in its own terms."""
+    try:
+        yield from parse(content, syntax, **options)
+    except SyntaxError as error:
+        if "LoadDocumentCallback" in str(error):
+            raise GouguError("this JSON-LD names a remote @context, which is not fetched; put it in the file") from None
+        raise
+
+
+def read_triples(content: bytes, syntax: RdfFormat, base: str) -> list[Triple]:
+    """One graph that a user sent, with blank nodes of its own."""
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    quads = read_rdf(content, syntax, base_iri=base, without_named_graphs=True, rename_blank_nodes=True)
+    return [quad.triple for quad in quads]
 
 
 class _Output:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from http import HTTPStatus
 
-from pyoxigraph import Quad, Triple, parse, serialize
+from pyoxigraph import Quad, Triple, serialize
 
-from kg.rdf_files import output_for
+from kg.rdf_files import output_for, read_triples
 from kg.store.generations import Generation, Store
 from kg.vocabulary import PREFIXES
 from sparql.protocol.errors import Refusal
@@ -34,9 +34,7 @@ def read_graph(generation: Generation, iri: str | None, accept: str, emit: Emit)
 def _parsed(part: Part, base: str) -> list[Triple]:
     if part.media_type not in GRAPHS:
         raise Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"send the graph as one of {', '.join(GRAPHS)}")
-    content, syntax = part.content.removeprefix(b"\xef\xbb\xbf"), GRAPHS[part.media_type]
-    quads = parse(content, syntax, base_iri=base, without_named_graphs=True, rename_blank_nodes=True)
-    return [quad.triple for quad in quads]
+    return read_triples(part.content, GRAPHS[part.media_type], base)
 
 
 def write_graph(

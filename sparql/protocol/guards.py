@@ -24,6 +24,7 @@ MAX_DEPTH = 100
 # Oxigraph recurses once for each link of a chain such as A UNION B UNION C, and crashes at about 10,000.
 MAX_OPERATORS = 2000
 
+_PORTS = {"http": 80, "https": 443}
 _OPERATORS = {"UNION", "OPTIONAL", "MINUS", "LATERAL", "FILTER", "BIND", *"{|&/*!+-"}
 _MAY_BE_OPERATOR = re.compile(r"[{|&/*!+-]|union|optional|minus|lateral|filter|bind", re.IGNORECASE)
 _REMOTE_WORD = re.compile("service|load", re.IGNORECASE | re.ASCII)
@@ -40,6 +41,11 @@ _GRAMMAR: dict[str, Any] = {
 _FAILING = " DROP GRAPH <urn:gougu:nothing> ; "
 # Keeps a LOAD that is allowed from being respelt. No text can guess it.
 _ALLOWED_LOAD = f"x{secrets.token_hex(16)}"
+
+
+def is_allowed(scheme: str, host: str, port: int | str | None, hosts: Collection[str]) -> bool:
+    """An IPv6 address is given in brackets."""
+    return scheme in _PORTS and (host in hosts or f"{host}:{port or _PORTS[scheme]}" in hosts)
 
 
 def check_size(text: str) -> None:
@@ -99,9 +105,7 @@ def _parse_update(text: str, base: str) -> None:
 def _check_calls(text: str, hosts: Collection[str], parse: Callable[[str], None]) -> None:
     def defused(call: re.Match[str]) -> str:
         """A call that is allowed becomes something local with the same grammar."""
-        port = call["port"] or {"http": "80", "https": "443"}[call["scheme"].lower()]
-        host = call["host"].lower()
-        if f"{host}:{port}" not in hosts and host not in hosts:
+        if not is_allowed(call["scheme"].lower(), call["host"].lower(), call["port"], hosts):
             return call[0]
         word = "GRAPH" if call["word"].lower() == "service" else _ALLOWED_LOAD
         return f"{word}{call['gap']}{call['more'] or ''}{call['iri']}"

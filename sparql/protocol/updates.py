@@ -18,6 +18,7 @@ from kg.store.generations import Store
 from kg.vocabulary import PREFIXES
 from sparql.engine.functions import Functions
 from sparql.protocol.errors import Refusal
+from sparql.protocol.fetching import fetch_graph
 from sparql.protocol.guards import check_query, check_update
 from sparql.protocol.own_data import DEFAULT, Graph, OwnData, changing, no_such_graph
 from sparql.protocol.queries import Operation, explained
@@ -80,7 +81,7 @@ class _Step:
         elif verb in ("INSERT", "DELETE", "WITH") and "WHERE" in self._blocks:
             self._modify(data)
         elif verb == "LOAD":
-            data.add(list(self._scratch(self._update.text)))
+            self._load(data)
         else:
             try:
                 self._manage(data, verb, [self._graph(name) for _, name in self._graphs])
@@ -88,11 +89,21 @@ class _Step:
                 if "SILENT" not in self._words:
                     raise
 
+    def _load(self, data: OwnData) -> None:
+        source, *targets = (self._graph(name) for _, name in self._graphs)
+        try:
+            triples = fetch_graph(cast(NamedNode, source).value, self._update.hosts)
+        except (GouguError, SyntaxError, ValueError):
+            if "SILENT" not in self._words:
+                raise
+        else:
+            data.add_to(targets[0] if targets else DEFAULT, triples)
+
     def _scratch(self, text: str) -> pyoxigraph.Store:
         """What an update leaves in an empty store."""
         scratch, update = pyoxigraph.Store(), self._update
         # Text that we have cut out is checked again, in case Oxigraph would have cut elsewhere.
-        check_update(self._prologue + text, update.base, update.hosts)
+        check_update(self._prologue + text, update.base, ())
         scratch.update(self._prologue + text, base_iri=update.base, prefixes=PREFIXES)
         return scratch
 

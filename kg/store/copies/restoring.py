@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import IO, cast
 
 import pyoxigraph
-from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, RdfFormat
 
 from formulas.errors import GouguError
 from kg.ingest.workers import Workers
 from kg.ontology.loading import load_ontology
 from kg.ontology.reasoning import read_lines, read_quads
-from kg.rdf_files import format_of
+from kg.rdf_files import format_of, read_rdf
 from kg.store.copies.backups import BACKUP_TRIPLES, unpack_files
 from kg.store.editing.additions import DEFAULT_ADDITION, RESERVED_NODES, read_additions, set_addition
 from kg.store.editing.rebuilding import rebuild
@@ -84,7 +84,7 @@ def _read(path: Path, syntax: RdfFormat | None, draft: Draft) -> Iterator[Quad]:
 def _parsed(file: IO[bytes], syntax: RdfFormat) -> Iterator[Quad]:
     if file.read(3) != b"\xef\xbb\xbf":
         file.seek(0)
-    for quad in parse(file, syntax, base_iri="urn:gougu:file:/"):
+    for quad in read_rdf(file, syntax, base_iri="urn:gougu:file:/"):
         if not (quad.predicate.value.startswith(_DERIVED) and quad.graph_name == _DEFAULT):
             yield quad
 

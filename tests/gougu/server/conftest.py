@@ -1,3 +1,4 @@
+import json
 import shutil
 import threading
 from contextlib import ExitStack
@@ -20,11 +21,16 @@ class Neighbour(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), NeighbourHandler)
         self.host = f"127.0.0.1:{self.server_port}"
         self.requests = []
+        # JSON-LD to answer with instead, by path.
+        self.documents = {}
 
 
 class NeighbourHandler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.answer("text/turtle", b"<urn:x:far> <urn:x:p> 1 .")
+        if self.path in self.server.documents:
+            self.answer("application/ld+json", json.dumps(self.server.documents[self.path]).encode())
+        else:
+            self.answer("text/turtle", b"<urn:x:far> <urn:x:p> 1 .")
 
     def do_POST(self):
         self.rfile.read(int(self.headers["content-length"]))
