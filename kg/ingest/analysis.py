@@ -180,6 +180,7 @@ _FORMULA_LINES = (
 def _formula_lines(number: int, statement: Statement, sfe: Features) -> bytes:
     node = f"<{formula_iri(number)}>"
     lines = _FORMULA_LINES.format(node, literal(statement.latex), *map(literal, sfe))
-    if not statement.parsed:
+    # A repaired formula shares its node with the sound one, so only the tree may decide what is said of the node.
+    if statement.tree.op == "tokens":
         lines += f'{node} {GG.unparsed} "true"^^{XSD.boolean} .\n'
     return lines.encode()

@@ -18,7 +18,7 @@ from formulas.notation import parse_formula, read_span
 from kg.store.generations import Generation
 from kg.text.lexicon import Lexicon
 from kg.text.words import as_term, find_term, fold
-from kg.triples import value, writable
+from kg.triples import subjects, value, writable
 from kg.vocabulary import GG, formula_iri, stable_hash
 from loaders.model import Document
 from sparql.question.meanings import meanings
@@ -140,7 +140,12 @@ def _is_word(generation: Generation, term: str) -> bool:
 
 def _is_stored_unparsed(generation: Generation, latex: str) -> bool:
     nodes = [NamedNode(formula_iri(stable_hash(statement.tree.key))) for statement in read_span(latex).statements]
-    return any(value(generation.triples, node, GG.unparsed) for node in nodes)
+    triples = generation.triples
+    if any(value(triples, node, GG.unparsed) for node in nodes):
+        return True
+    # A repaired formula has the node of the sound one, so only a paragraph's text shows the fault.
+    holders = min((subjects(triples, GG.has_formula, node) for node in nodes), key=len, default=[])
+    return any(latex in value(triples, paragraph, GG.text) for paragraph in holders)
 
 
 def _find_names(generation: Generation, question: Question, prose: str) -> None:

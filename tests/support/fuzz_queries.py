@@ -109,7 +109,12 @@ class Fuzzer:
             options[name] = (given,) if name in FILTERS else given
         text, limit = mutated(chance, SEARCHES, SEARCH_PIECES, 4), chance.choice([0, 1, 10, 10, 10, 37])
         return Request.of(
-            text, chance.choice(MODES), limit, chance.choice([0, 0, 5]), fold=chance.random() < 0.1, **options
+            text,
+            mode=chance.choice(MODES),
+            limit=limit,
+            offset=chance.choice([0, 0, 5]),
+            fold=chance.random() < 0.1,
+            **options,
         )
 
     def _search(self) -> None:

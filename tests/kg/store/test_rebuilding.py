@@ -111,3 +111,16 @@ def test_a_crash_on_stored_text_publishes_nothing(library, folder, write_bank, p
     crash_on(culprit)
     assert "the store is unchanged" in library.run("index", folder, "--jobs=2", status=1).stderr
     assert (library.store.current_name(), library.triples()) == before
+
+
+def test_unparsed_does_not_depend_on_the_order_of_indexing(new_library, folder, write_bank):
+    texts = {"sound": "$q+w=7$", "repaired": "$q+w=7}$", "unread": "$q+*/w$"}
+    banks = [write_bank(folder / f"{name}.jsonl", [(name, text)]) for name, text in texts.items()]
+    marked = []
+    for order in (banks, banks[::-1]):
+        library = new_library()
+        for bank in order:
+            library.index(bank)
+        marked.append({triple for triple in library.triples() if "#unparsed" in triple})
+        assert "repaired" in [hit["id"] for hit in library.search("$q+w=7}$")]
+    assert marked[0] == marked[1] and len(marked[0]) == 1
