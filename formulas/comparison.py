@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from formulas.equivalence.keys import equivalent
 from formulas.matching.pairs import match, similarity
 from formulas.matching.sfe import Level
 from formulas.notation import parse_formula, to_latex
@@ -11,6 +12,7 @@ class Comparison(TypedDict):
     level: str
     contained: bool
     similarity: float
+    equivalent: bool
     bindings: dict[str, str]
     spans: list[tuple[int, int]]
 
@@ -23,6 +25,7 @@ def compare_formulas(a: str, b: str) -> Comparison:
         level=(found.level if found else Level.NONE).name.lower(),
         contained=bool(found and found.contained),
         similarity=similarity(pattern, tree),
+        equivalent=equivalent(pattern, tree),
         bindings={str(symbol): ", ".join(map(to_latex, nodes)) for symbol, nodes in found.bindings.items()}
         if found
         else {},

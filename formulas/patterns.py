@@ -1,7 +1,9 @@
 """Formulas that arrive as text, from the ontology or from a query, ready to be matched."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from formulas.equivalence.families import FAMILIES
+from formulas.equivalence.keys import family_key
 from formulas.errors import FormulaError
 from formulas.matching.index import Pattern
 from formulas.notation import parse_formula, read_span
@@ -23,3 +25,9 @@ def tree_of(latex: str) -> Node:
 @lru_cache(maxsize=1 << 13)
 def pattern_of(latex: str) -> Pattern:
     return Pattern(tree_of(latex))
+
+
+@cache
+def standard_forms() -> dict[Node, tuple[int, float]]:
+    """The forms that stand for a family, each with the key of its members and their worth."""
+    return {read_form(family.standard): (family_key(name), family.worth) for name, family in FAMILIES.items()}

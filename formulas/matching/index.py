@@ -13,7 +13,7 @@ from formulas.matching import signatures
 from formulas.matching.levels import find_matches
 from formulas.matching.nearest import Postings, invert, nearest
 from formulas.matching.nodes import annotate, frozen
-from formulas.matching.packing import NODE, Packed
+from formulas.matching.packing import KEY, NODE, Packed
 from formulas.matching.pairs import match, similarity
 from formulas.matching.pattern import Pattern
 from formulas.matching.query import weigh
@@ -24,11 +24,12 @@ from formulas.tree import branch, leaf
 __all__ = ["FORMAT", "FormulaIndex", "Hits", "Pattern", "warm_up", "write_index"]
 
 # Changes whenever an index written before would be misread.
-FORMAT = 3
+FORMAT = 4
 
 _FILE = "formulas.bin"
-# The file holds the format, the length of each array, and the arrays: nodes, starts, signatures and postings.
-_TYPES: tuple[Any, ...] = (NODE, np.int64, np.uint32, np.int32, np.int64, np.uint32, np.int16)
+# The file holds the format, the length of each array, and the arrays: nodes, starts, signatures, keys and postings.
+_TYPES: tuple[Any, ...] = (NODE, np.int64, np.uint32, np.int64, np.int32, np.int8)
+_TYPES += (np.int32, np.int64, np.uint32, np.int16)
 _ALIGNMENT = 64
 _NO_OWNERS = np.empty(0, np.int32)
 
@@ -56,12 +57,25 @@ def write_index(directory: Path, parts: Sequence[tuple[Packed, NDArray[np.bool_]
     nodes = np.concatenate([np.empty(0, "V32"), *(rows for rows, _ in kept)]).view(NODE)
     starts = frozen(np.concatenate([[0], *(size for _, size in kept)]).cumsum())
     annotate(nodes)
-    arrays = (frozen(nodes), starts, signatures.sign(nodes).ravel(), *invert(nodes, starts))
+    arrays = (frozen(nodes), starts, signatures.sign(nodes).ravel(), *_sorted_keys(parts), *invert(nodes, starts))
     directory.mkdir(parents=True, exist_ok=True)
     with (directory / _FILE).open("wb") as file:
         for array in (np.array([FORMAT, *map(len, arrays)], np.int64), *arrays):
             file.write(array.view(np.uint8).data)
             file.write(bytes(-file.tell() % _ALIGNMENT))
+
+
+def _sorted_keys(parts: Sequence[tuple[Packed, NDArray[np.bool_]]]) -> list[NDArray[Any]]:
+    """The columns of the kept formulas' equivalence keys, by key and then by formula."""
+    kept, before = [np.empty(0, KEY)], 0
+    for packed, mask in parts:
+        rows = packed.keys[mask[packed.keys["formula"]]]
+        rows["formula"] = before + mask.cumsum()[rows["formula"]] - 1
+        kept.append(rows)
+        before += int(mask.sum())
+    keys = np.concatenate(kept)
+    order = np.argsort(keys["key"], kind="stable")
+    return [keys[column][order] for column in ("key", "formula", "kind")]
 
 
 def _map_arrays(path: Path) -> list[NDArray[Any]]:
@@ -85,7 +99,8 @@ class FormulaIndex:
     """Every result depends on the query and the formula alone, so those of several indexes can be merged."""
 
     def __init__(self, directory: Path) -> None:
-        self._nodes, self._starts, bitmaps, *postings = _map_arrays(directory / _FILE)
+        self._nodes, self._starts, bitmaps, *arrays = _map_arrays(directory / _FILE)
+        self._keys, self._keyed, self._kinds, *postings = arrays
         self._bitmaps = bitmaps.reshape(signatures.BITS, len(bitmaps) // signatures.BITS)
         self._postings = Postings(*postings)
 
@@ -97,6 +112,11 @@ class FormulaIndex:
         candidates = signatures.candidates(self._bitmaps, len(self._nodes), pattern, int(weakest))
         hits = find_matches(pattern, self._nodes, self._starts, candidates, _NO_OWNERS)
         return Hits(*(hits[field].copy() for field in Hits._fields))
+
+    def with_key(self, key: int) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+        """The formulas that have an equivalence key, by ascending number, and the Kind of each."""
+        first, last = self._keys.searchsorted((key, key + 1))
+        return self._keyed[first:last], self._kinds[first:last]
 
     def top(
         self,

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from formulas.equivalence.keys import Kind, keys_of
 from formulas.matching.chains import implied_relations
 from formulas.matching.sfe import SYMBOL_HEADS, is_symbol
 from formulas.tree import UNORDERED, Node
@@ -31,6 +32,8 @@ NODE = np.dtype(
     align=True,
 )
 Nodes = NDArray[np.void]
+# An equivalence key, a formula that has it, and the Kind of having.
+KEY = np.dtype([("key", np.int64), ("formula", np.int32), ("kind", np.int8)])
 _RECORD = struct.Struct("=qiiiiiHH")
 
 IS_UNORDERED = 1
@@ -48,6 +51,11 @@ class Packed(NamedTuple):
 
     nodes: Nodes
     starts: NDArray[np.int64]
+    keys: NDArray[np.void]
+
+    def classes(self) -> list[int]:
+        """The key of each formula's class."""
+        return list(self.keys["key"][self.keys["kind"] == Kind.WHOLE].tolist())
 
 
 def code(text: str) -> int:
@@ -77,7 +85,8 @@ def records(order: Sequence[Node]) -> bytes:
 def pack(trees: Sequence[Node]) -> Packed:
     rows = [records(flatten(tree)) for tree in trees]
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int64) // NODE.itemsize
-    return Packed(np.frombuffer(b"".join(rows), NODE), starts)
+    keys = [(key, number, kind) for number, tree in enumerate(trees) for key, kind in keys_of(tree).items()]
+    return Packed(np.frombuffer(b"".join(rows), NODE), starts, np.array(keys, KEY))
 
 
 @lru_cache(maxsize=1 << 14)

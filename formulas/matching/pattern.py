@@ -2,10 +2,12 @@
 
 import struct
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from formulas.equivalence.keys import equivalence_key
 from formulas.matching.nodes import annotated
 from formulas.matching.sfe import SYMBOL_HEADS, is_symbol
 from formulas.tree import FLAT, UNORDERED, Node
@@ -50,6 +52,10 @@ class Pattern:
         self.nodes = annotated(self.order)
         plan = _Plan(self.order, self.nodes["size"].tolist())
         self.steps = np.frombuffer(b"".join(plan.steps), STEP)
+
+    @cached_property
+    def key(self) -> int:
+        return equivalence_key(self.tree)
 
 
 class _Seat(NamedTuple):

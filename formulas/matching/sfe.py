@@ -18,6 +18,9 @@ class Level(IntEnum):
     STRUCTURE = 2  # o
     RENAMED = 3  # o and c, with the variables renamed one to one
     EXACT = 4  # o, c and v
+    # These two stand outside that order: equivalence keys find them, and SFE never does.
+    REARRANGED = 5  # a=F/m for F=ma
+    FAMILY = 6  # 3x²+4y²=12 for x²/a²+y²/b²=1
 
 
 class Features(NamedTuple):

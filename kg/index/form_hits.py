@@ -4,7 +4,7 @@ Matching a concept's forms takes up to 100 ms in a large segment, so there it is
 A small segment, or a form that a user added later, is matched when it is asked for, with the same result.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching.index import FormulaIndex
+from formulas.equivalence.keys import is_law
+from formulas.matching.index import FormulaIndex, Pattern
 from formulas.matching.sfe import Level
-from formulas.patterns import pattern_of
+from formulas.patterns import pattern_of, standard_forms
 from formulas.tree import SYMBOL_OPS
 from kg.cores import cores
 from kg.vocabulary import stable_hash
@@ -28,6 +29,10 @@ PREPARED_FROM = 4_000  # formulas
 _WITH_OTHER_LETTERS = np.array([0.0, 0.25, 0.2, 0.4, 1.0])
 _WITH_SAME_LETTERS = np.array([0.0, 0.8, 0.55, 0.95, 1.0])
 CONTAINED = 0.85
+# A rearrangement counts a little less than the form itself, even where that has indices added.
+REARRANGED = 0.8
+# By the Kind of key. A family's key is always that of a part.
+_BY_KIND = {Level.REARRANGED: np.array([1.0, CONTAINED, 0.75]), Level.FAMILY: np.array([1.0, 1.0, 0.75])}
 # Plain arithmetic with fewer nodes (F=ma has 5, a²+b²=c² has 11) matches all over, so a hit must keep a letter.
 TELLING_SIZE = 9
 _ARITHMETIC = {"add", "mul", "neg", "pow", "eq", "lt", "le", "var", "num", "wild", "text", *SYMBOL_OPS}
@@ -38,7 +43,10 @@ Rows = NDArray[Any]
 
 
 def graded_hits(index: FormulaIndex, latex: str, *, as_evidence: bool) -> Rows:
-    """Hits at every level. As evidence for a concept, a small form counts less, and a bare symbol only as it is."""
+    """Hits at every level, one for a formula, by ascending number.
+
+    As evidence for a concept, a small form counts less, a bare symbol only as it is, and rearrangements count too.
+    """
     pattern = pattern_of(latex)
     size = len(pattern.steps)
     hits = index.matches(pattern, Level.EXACT if as_evidence and size == 1 else Level.INSTANCE)
@@ -47,10 +55,33 @@ def graded_hits(index: FormulaIndex, latex: str, *, as_evidence: bool) -> Rows:
     levels = hits.level[kept]
     least, most = _WITH_OTHER_LETTERS[levels], _WITH_SAME_LETTERS[levels]
     quality = (least + (most - least) * hits.letters[kept] ** 2) * np.where(hits.contained[kept], CONTAINED, 1.0)
-    rows = np.empty(len(levels), HIT)
-    rows["formula"], rows["level"] = hits.formula[kept], levels
-    rows["quality"] = np.ceil(BEST_QUALITY * quality * (size / (size + HALF_SIZE) if as_evidence else 1))
+    share = size / (size + HALF_SIZE) if as_evidence else 1
+    rows = _rows(hits.formula[kept], levels, quality * share)
+    for level, key, worth in _keys_sought(pattern, as_evidence):
+        formulas, kinds = index.with_key(key)
+        if len(formulas):
+            rows = _best_of(rows, _rows(formulas, level, worth * _BY_KIND[level][kinds] * share))
     return rows
+
+
+def _keys_sought(pattern: Pattern, as_evidence: bool) -> Iterator[tuple[Level, int, float]]:
+    if as_evidence and is_law(pattern.tree):
+        yield Level.REARRANGED, pattern.key, REARRANGED
+    if family := standard_forms().get(pattern.tree):
+        yield Level.FAMILY, *family
+
+
+def _rows(formulas: NDArray[Any], levels: NDArray[Any] | Level, quality: NDArray[Any]) -> Rows:
+    rows = np.empty(len(formulas), HIT)
+    rows["formula"], rows["level"], rows["quality"] = formulas, levels, np.ceil(BEST_QUALITY * quality)
+    return rows
+
+
+def _best_of(first: Rows, second: Rows) -> Rows:
+    """The better hit of each formula, and the first where they tie."""
+    rows = np.concatenate([first, second])
+    rows = rows[np.lexsort((BEST_QUALITY - rows["quality"], rows["formula"]))]
+    return rows.compress(np.diff(rows["formula"], prepend=-1) != 0)
 
 
 def write_form_hits(folder: Path, forms: Sequence[str]) -> None:

@@ -1,14 +1,16 @@
 """The ontology's formulas as an index, which tells what a formula may mean."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from formulas.equivalence.keys import Kind, is_law, keys_of
 from formulas.matching.index import FormulaIndex, Hits, Pattern, write_index
 from formulas.matching.packing import pack
 from formulas.matching.sfe import Level
-from formulas.patterns import read_form
+from formulas.patterns import read_form, standard_forms
 
 
 def write_forms(folder: Path, forms: list[str]) -> None:
@@ -28,3 +30,18 @@ class Forms:
 
     def matches(self, pattern: Pattern) -> Hits:
         return self._index.matches(pattern, Level.RENAMED)
+
+    def rearranged_in(self, pattern: Pattern) -> Iterator[tuple[str, Kind]]:
+        """The laws of which the pattern is a rearrangement or holds one, each with the Kind of having it."""
+        for key, kind in keys_of(pattern.tree).items():
+            for number, own in zip(*(column.tolist() for column in self._index.with_key(key)), strict=True):
+                if own == Kind.WHOLE and is_law(read_form(self.latex[number])):
+                    yield self.latex[number], kind
+
+    def families_of(self, pattern: Pattern) -> Iterator[tuple[str, float]]:
+        """The standard forms of the pattern's families, each with its worth."""
+        keys = keys_of(pattern.tree)
+        for standard, (key, worth) in standard_forms().items():
+            if key in keys:
+                members = (self.latex[number] for number in self._index.with_key(key)[0].tolist())
+                yield from ((form, worth) for form in members if read_form(form) == standard)

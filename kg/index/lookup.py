@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from formulas.matching.rearrangements import rearrangements
 from formulas.matching.sfe import Level
 from formulas.patterns import pattern_of
 from kg.index import postings
@@ -241,8 +242,13 @@ class Index:
         hits = [graded_hits(segment.formulas, form, as_evidence=False) for segment in self._segments]
         return self._marks([form], [_graded([rows]) for rows in hits])
 
+    def rearrangements(self, form: str) -> Marks:
+        """With scores that can stand beside similarities."""
+        found = [rearrangements(segment.formulas, pattern_of(form)) for segment in self._segments]
+        return self._marks([form], [(np.zeros_like(f), f, np.full_like(f, Level.REARRANGED), s) for f, s in found])
+
     def form_qualities(self, forms: Sequence[str]) -> Marks:
-        """Likewise for forms of the ontology, as evidence for a concept."""
+        """The qualities of forms of the ontology, as evidence for a concept."""
         return self._marks(forms, [_graded(segment.form_hits.of(forms)) for segment in self._segments])
 
     def neighbours(self, form: str, documents: int, allowed: Mask | None) -> Marks:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from formulas.equivalence.keys import class_name
 from formulas.matching.packing import pack
 from formulas.matching.sfe import Features, features
 from formulas.notation import Reading, Statement, read_span
@@ -39,8 +40,11 @@ def analyse(jobs: Iterable[Job], lexicon: Lexicon) -> Batch:
                 analyser.add(item, provenance)
             else:
                 analyser.batch.faults.append((provenance.source, item))
-    analyser.batch.packed = pack([statement.tree for statement in analyser.statements])
-    return analyser.batch
+    batch = analyser.batch
+    batch.packed = pack([statement.tree for statement in analyser.statements])
+    for at, (number, key) in enumerate(zip(batch.formulas, batch.packed.classes(), strict=True)):
+        batch.formula_lines[at] += _CLASS_LINE.format(formula_iri(number), class_name(key)).encode()
+    return batch
 
 
 def _read(piece: Piece) -> list[Document | Fault]:
@@ -175,6 +179,7 @@ _FORMULA_LINES = (
     f"{{0}} {RDF.type} {GG.Formula} .\n{{0}} {GG.latex} {{1}} .\n"
     f"{{0}} {GG.sfe_o} {{2}} .\n{{0}} {GG.sfe_c} {{3}} .\n{{0}} {GG.sfe_v} {{4}} .\n"
 )
+_CLASS_LINE = f'<{{}}> {GG.equivalence_class} "{{}}" .\n'
 
 
 def _formula_lines(number: int, statement: Statement, sfe: Features) -> bytes:

@@ -8,6 +8,7 @@ from itertools import permutations
 
 from pyoxigraph import Literal, Triple
 
+from formulas.equivalence.keys import class_name, equivalence_key
 from formulas.errors import FormulaError
 from formulas.matching.sfe import features
 from formulas.patterns import read_form
@@ -75,7 +76,7 @@ def _packed(asserted: list[Triple], inferred: list[Triple], derived: list[Triple
 
 
 def _form_triples(triples: list[Triple]) -> Iterator[Triple]:
-    """The SFE features of each form, and which entries have a form in common."""
+    """The SFE features and the equivalence class of each form, and which entries have a form in common."""
     sources: dict[object, object] = {
         triple.subject: triple.object for triple in triples if triple.predicate == GG.latex
     }
@@ -89,7 +90,8 @@ def _form_triples(triples: list[Triple]) -> Iterator[Triple]:
             tree = read_form(source.value)
         except FormulaError as error:
             raise OntologyError(f"a formula of {triple.subject} cannot be read: {error}") from error
-        for predicate, feature in zip((GG.sfe_o, GG.sfe_c, GG.sfe_v), features(tree), strict=True):
+        facts = (*features(tree), class_name(equivalence_key(tree)))
+        for predicate, feature in zip((GG.sfe_o, GG.sfe_c, GG.sfe_v, GG.equivalence_class), facts, strict=True):
             yield Triple(triple.object, predicate, Literal(feature))  # type: ignore[arg-type]
         if triple.predicate == GG.has_formula and triple.object not in applied and tree.op == "eq":
             owners[tree].add(triple.subject)

@@ -104,6 +104,19 @@ class Functions:
 
         return Literal(similarity(tree_of(a.value), tree_of(b.value)))
 
+    @_function("?a, ?b")
+    def equivalent(self, a: Term, b: Term) -> Literal:
+        """Whether A and B, with their letters as they are, are rearrangements of each other."""
+        return Literal(self.class_of(a) == self.class_of(b))
+
+    @_function("?formula")
+    def class_of(self, formula: Term) -> Literal:
+        """The gg:equivalence_class that the formula shares with its rearrangements."""
+        from formulas.equivalence.keys import class_name, equivalence_key
+        from formulas.patterns import tree_of
+
+        return Literal(class_name(equivalence_key(tree_of(formula.value))))
+
     @staticmethod
     def _match(a: Term, b: Term) -> Any:
         from formulas.matching.pairs import match

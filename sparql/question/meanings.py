@@ -4,6 +4,7 @@ from typing import cast
 
 from pyoxigraph import QuerySolutions
 
+from formulas.equivalence.keys import Kind
 from formulas.matching.sfe import Level
 from formulas.patterns import pattern_of
 from kg.store.generations import Generation
@@ -17,11 +18,16 @@ CLOSE_ENOUGH = 0.6
 TELLING_SIZE = 8
 # From this size on, half of the letters are enough: A=πr² for S=πr².
 FAIR_SIZE = 7
+# How well a form fits its rearrangement: nearly as well as itself, and better than with other letters.
+REARRANGED = {Kind.WHOLE: 0.95, Kind.PART: 0.85, Kind.PLAIN_LETTERS: 0.85}
+# A standard form fits a member of its family by so much more than that member's worth as evidence.
+FAMILY = 0.25
 
 
 def meanings(generation: Generation, formula: Formula) -> list[tuple[str, float]]:
     """Concepts, best first, each with how well one of its forms fits, from 0 to 1."""
-    hits = generation.forms.matches(pattern_of(formula.latex))
+    forms, pattern = generation.forms, pattern_of(formula.latex)
+    hits = forms.matches(pattern)
     size = sum(1 for _ in formula.tree.walk())
     fits = {}
     for number, level, contained, letters in zip(*(column.tolist() for column in hits), strict=True):
@@ -29,7 +35,11 @@ def meanings(generation: Generation, formula: Formula) -> list[tuple[str, float]
         if (size >= TELLING_SIZE or fit >= (0.7 if size >= FAIR_SIZE else 0.9)) and (
             not contained or (size >= TELLING_SIZE and fit >= 0.9)
         ):
-            fits[generation.forms.latex[number]] = fit * (0.7 if contained else 1.0)
+            fits[forms.latex[number]] = fit * (0.7 if contained else 1.0)
+    by_algebra = [(form, REARRANGED[kind]) for form, kind in forms.rearranged_in(pattern)]
+    by_algebra += [(form, worth + FAMILY) for form, worth in forms.families_of(pattern)]
+    for form, fit in by_algebra:
+        fits[form] = max(fits.get(form, 0.0), fit)
     if not fits:
         return []
     best: dict[str, float] = {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from formulas.matching.sfe import Level
 from kg.index.lookup import Index, Marks, Mask
 from kg.index.postings import Floats
 from sparql.findings import TermKind
@@ -16,6 +17,8 @@ TRANSLATED = 0.8
 SIMILAR_DOCUMENTS = 200
 # The share of a formula's score that comes from holding it; the rest is from the likeness of the nearest formula.
 HOLDING = 0.6
+# Look-alikes score up to the first, rearrangements from there to the second, and the formula itself from there to 1.
+REARRANGED, ITSELF = 0.9, 0.95
 
 
 @dataclass
@@ -42,7 +45,15 @@ def strongest(index: Index, marks: Marks) -> Floats:
 def formula_evidence(index: Index, form: str, allowed: Mask | None) -> Evidence:
     matched, similar = index.qualities(form), index.neighbours(form, SIMILAR_DOCUMENTS, allowed)
     scores = HOLDING * strongest(index, matched) + (1 - HOLDING) * strongest(index, similar) ** 2
-    return Evidence(scores, marks=[matched, similar._replace(strength=similar.strength**2 / 3)])
+    matched = matched._replace(strength=_in_band(matched.strength, matched.level == Level.EXACT))
+    rearranged = index.rearrangements(form)
+    rearranged = rearranged._replace(strength=REARRANGED + (ITSELF - REARRANGED) * rearranged.strength)
+    scores = np.maximum(_in_band(scores, strongest(index, matched) >= ITSELF), strongest(index, rearranged))
+    return Evidence(scores, marks=[matched, rearranged, similar._replace(strength=similar.strength**2 / 3)])
+
+
+def _in_band(scores: Floats, is_itself: Mask) -> Floats:
+    return np.where(is_itself, ITSELF + (1 - ITSELF) * scores, REARRANGED * scores)
 
 
 def word_evidence(index: Index, words: list[str], translations: Sequence[tuple[str, str]] = ()) -> Evidence:

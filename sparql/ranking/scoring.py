@@ -143,8 +143,9 @@ class Scorer:
         depth = max(1, int(self.plan.setting("depth", FORMULA_DEPTH))) if is_exact else FORMULA_DEPTH
         scores = self.index.zeros()
         for form in forms:
-            found = self.index.neighbours(form, depth, self.allowed)
-            scores += self._noted(Evidence(strongest(self.index, found), marks=[found])) / len(forms)
+            marks = [self.index.neighbours(form, depth, self.allowed), self.index.rearrangements(form)]
+            best = np.maximum(*(strongest(self.index, found) for found in marks))
+            scores += self._noted(Evidence(best, marks=marks)) / len(forms)
         return scores
 
     def _by_keywords(self) -> Floats:

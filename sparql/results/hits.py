@@ -96,11 +96,12 @@ def _locate(generation: Generation, paragraph: NamedNode, text: str, hit: Formul
         return latex, []
     start, source = place[0], text[place[0] : place[1]]
     parts: Sequence[tuple[int, int]] = [(0, len(source))]
+    is_match = Level.NONE < Level[hit.level.upper()] <= Level.EXACT
     # Parsing is most of the cost of a hit, so a whole formula that is spelt as expected is not read again.
-    if source != latex or (hit.level != "none" and source != hit.form):
+    if source != latex or (is_match and source != hit.form):
         statements = read_span(source).statements
         if len(statements) == 1 and formula_iri(stable_hash(writable(statements[0].tree.key))) == hit.formula:
-            found = hit.level != "none" and match(tree_of(hit.form), statements[0].tree, Level.INSTANCE)
+            found = is_match and match(tree_of(hit.form), statements[0].tree, Level.INSTANCE)
             parts = found.spans if found else parts
             latex = _quotation(statements[0], source, parts)
     return latex, [Highlight(start=start + at, end=start + until, kind="formula") for at, until in parts]

@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Iterator
 
+from formulas.equivalence.keys import keys_of
 from formulas.errors import FormulaError
 from formulas.notation import MAX_LENGTH, display_latex, parse_formula, read_span, to_latex
 from formulas.notation.symbols import SPELLINGS
@@ -55,6 +56,7 @@ def check(source: str) -> None:
     for statement in reading.statements:
         assert 0 <= statement.start <= statement.end <= len(source)
         assert all(0 <= node.start <= node.end <= len(source) for node in statement.tree.walk())
+        assert keys_of(statement.tree)
     try:
         to_latex(parse_formula(source))
     except FormulaError as error:

@@ -32,7 +32,7 @@ from kg.vocabulary import CORPUS_NODES, DCT, EXPORT, GG, OWL, RDF, TERM, VOID
 # Where a file's own statements about documents go, since the default graph's are gougu's.
 NOTES = NamedNode("urn:gougu:restored")
 
-_DERIVED = (TERM.iri, GG.iri + "sfe_")
+_DERIVED = (TERM.iri, GG.iri + "sfe_", GG.equivalence_class.value)
 _DEFAULT = DefaultGraph()
 
 

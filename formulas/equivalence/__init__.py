@@ -1,0 +1,1 @@
+"""Which formulas are rearrangements of each other? A key for each class, and the family that an equation is of."""

@@ -1,0 +1,47 @@
+"""The rearrangements of a formula in an index, and where they stand among its look-alikes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulas.equivalence.keys import Kind
+from formulas.matching.index import FormulaIndex, Pattern
+from formulas.matching.sfe import Level
+
+Scores = NDArray[np.float64]
+
+# Beside similarities, a whole rearrangement scores from here to 1. One letter in 200 costs a look-alike more.
+WHOLE = 0.999
+# One inside a longer formula scores about as the formula itself would there.
+CONTAINED = 0.75
+
+
+class Rearrangements(NamedTuple):
+    formula: NDArray[np.int32]
+    # Below 1, so that the formula itself comes first. Whole ones come next, the most similar first.
+    score: Scores
+
+
+def class_members(index: FormulaIndex, pattern: Pattern) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+    """The formulas with the pattern's key, and the Kind of each. A sum such as 3+4 does not ask for every 7."""
+    formulas, kinds = index.with_key(pattern.key)
+    is_value = "var:" not in pattern.tree.key and pattern.tree.op not in ("eq", "lt", "le")
+    return (formulas[:0], kinds[:0]) if is_value else (formulas, kinds)
+
+
+def rearrangements(index: FormulaIndex, pattern: Pattern) -> Rearrangements:
+    """Those that hold the pattern as it is are left out."""
+    formulas, kinds = class_members(index, pattern)
+    if len(formulas):
+        kept = kinds != Kind.PLAIN_LETTERS
+        kept &= ~np.isin(formulas, index.matches(pattern, Level.EXACT).formula)
+        formulas, kinds = formulas[kept], kinds[kept]
+    if not len(formulas):
+        return Rearrangements(formulas, np.empty(0))
+    is_member = np.zeros(len(index), np.bool_)
+    is_member[formulas] = True
+    similar, similarities = index.top(pattern, len(formulas), is_member)
+    likeness = np.zeros(len(formulas))
+    likeness[formulas.searchsorted(similar)] = similarities
+    return Rearrangements(formulas, np.where(kinds == Kind.WHOLE, WHOLE, CONTAINED) + 0.9 * (1 - WHOLE) * likeness)
