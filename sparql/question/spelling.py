@@ -11,6 +11,7 @@ LONGEST_NAME = 60
 
 # People swap these, add them and leave them out: 韦达定律, 鸡兔同笼问题, cosine law.
 _KINDS = re.compile(r"的?(?:定理|定律|原理|公式|法则|问题|模型|方法|法|律|题)$")
+_LAW_OF_A_WORD = re.compile(r"..(?:定理|定律)|[a-z]+ (?:law|theorem)|law of [a-z]+")
 _KIND_WORDS = STOP_WORDS | {"law", "theorem", "rule", "formula", "principle", "problem", "method", "identity"}
 
 
@@ -30,6 +31,9 @@ def variant_name(term: str, lexicon: Lexicon) -> str:
     """The name that differs from `term` only in its kind-word or its word order, or ""."""
     core = _core(term)
     name = _by_core(lexicon).get(core, "") if len(core) > 1 else ""
+    # A law is not the thing that it is named after: 正切定理 is not 正切.
+    if _LAW_OF_A_WORD.fullmatch(term) and name == core:
+        return ""
     # A bare word such as 平方 is not the law or method that is named after it, unless few other entries use it.
     return name if core != term or len(lexicon.holders(term)) <= 3 else ""
 
