@@ -68,8 +68,14 @@ def _text(words: str) -> str:
 
 def _needs_base(parts: list[str], mark: str) -> bool:
     """Whether a script would otherwise hang on a sign, or be the second of its kind."""
-    scripts = [part[0] for part in takewhile(lambda part: part[:1] in ("_", "^"), reversed(parts))]
-    return mark in scripts or not parts or parts[-1] in ("+", "-", "=")
+    scripts = [part[0] for part in takewhile(lambda part: part[:1] in ("_", "^", "'"), reversed(parts))]
+    # Primes are a superscript too, which another may follow only at once.
+    return (
+        mark in scripts
+        or (mark == "^" and "'" in scripts[1:] and scripts[0] == "_")
+        or not parts
+        or parts[-1] in ("+", "-", "=")
+    )
 
 
 class _Writer:
@@ -77,6 +83,7 @@ class _Writer:
         self.source = source
         self.tokens = paired_tokens(source, wildcards=True)
         self.at = self.depth = self.environments = 0
+        self.in_subscript = False
         # What the token at each source offset is: "unit", "element", "count", "charge" or part of a "reaction".
         self.roles = dict(_roles(source))
 
@@ -150,6 +157,9 @@ class _Writer:
 
     def _command(self, token: Token, end: int) -> str:
         kind = token.kind
+        if kind == "sub" and token.start == token.end and self.in_subscript:
+            return ""  # The 1 of E_{k1} is read as a subscript of its own, but was written on the line.
+        outside, self.in_subscript = self.in_subscript, self.in_subscript or kind == "sub"
         command = {"sub": "_", "sup": "^", "root": r"\sqrt"}.get(kind) or self._spelling(token, "{x}{x}")
         if kind in ("root", "arrow") and self.at < end and self.tokens[self.at].value == "[":
             command += f"[{self._argument(end, '[')}]"
@@ -157,6 +167,7 @@ class _Writer:
             command += f"[{token.value}]"
         is_typed = kind in ("sub", "sup") or not self.source.startswith("\\", token.start)
         arguments = [self._argument(end, "(" if is_typed else "{", is_typed) for _ in range(_ARGUMENTS[kind])]
+        self.in_subscript = outside
         if kind == "arrow" and not _renders(command + "{x}"):
             return rf"\overset{{{arguments[0]}}}{{{symbols.RELATIONS[token.value].split()[0]}}}"
         return command + "".join(f"{{{argument}}}" for argument in arguments)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from formulas.characters import HAN, has_han
 from loaders.documents.elements import Element, name_of, parse_xml, tex
-from loaders.limits import Unreadable
+from loaders.limits import Unreadable, check_depth
 from loaders.office import symbol_font
 from loaders.office.blanks import with_blanks
 from loaders.office.equations import latex, omml
@@ -124,6 +124,8 @@ class Runs:
                 self._add_alone(written, display=True)
             else:
                 self._add_equation(written)
+            for inner in element.iter("{*}object", "{*}drawing"):
+                self._drawing(inner)
         elif name in ("object", "pict", "drawing"):
             self._drawing(element)
         elif name == "fldSimple":
@@ -198,6 +200,7 @@ class Runs:
     def _mark_field(self, mark: str) -> None:
         if mark == "begin":
             self._fields.append(_Field())
+            check_depth(len(self._fields))
         elif mark == "separate" and self._fields:
             self._fields[-1].result = []
         elif mark == "end":
@@ -233,7 +236,7 @@ class Runs:
         pictures = inside.get("blip", []) + inside.get("imagedata", [])
         if len(objects) > 1 or len(pictures) > 1:
             self._group(element, objects, pictures)
-        elif (written := self._equation([*objects, *pictures], inside.get("shape", ()))) is not None:
+        elif (written := self._equation([*pictures, *objects], inside.get("shape", ()))) is not None:
             # Question sites replace single characters by their pictures, to hinder copying.
             if not objects and len(written) == 1 and not written.isalpha():
                 self._add(Code(written))
@@ -254,7 +257,7 @@ class Runs:
         for picture in pictures:
             shape = picture.getparent()
             owner = owners.pop(shape.get("id", ""), None)
-            written = self._equation([picture] if owner is None else [owner, picture], ())
+            written = self._equation([picture] if owner is None else [picture, owner], ())
             if written is not None:
                 self._add_alone(written)
             elif owner is not None:
@@ -268,7 +271,10 @@ class Runs:
                 self._add_alone(written)
 
     def _equation(self, sources: list[Element], shapes: Sequence[Element]) -> str | None:
-        """From the first of an object and its picture that holds one, or else from the Office Math in its shape."""
+        """From the first source that holds one, or else from the Office Math in its shape.
+
+        The picture comes before its object: it is what the page shows, and a copied object is sometimes another one.
+        """
         for source in sources:
             part = self._links.get(attribute(source, "embed") or attribute(source, "id"), "")
             if name_of(source) in ("blip", "imagedata") and not part.lower().endswith((".wmf", ".emf")):

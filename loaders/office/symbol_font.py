@@ -1,6 +1,6 @@
 """Symbol fonts, in which older Word files write Greek letters and signs under the codes of Latin ones."""
 
-# Each font has rows of characters under the code of the first. Of the picture fonts, only signs of school text count.
+# Each font has rows of characters under the code of the first. Of the later fonts, only signs of school text count.
 _ROWS = {
     "symbol": {
         0x20: " !∀#∃%&∋()∗+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
@@ -21,6 +21,8 @@ _ROWS = {
         0x83: "⇌",
         0xA1: "ℝℤℂℚℕ",
     },
+    "euclid math one": {0xF0: "∁"},
+    "euclid math two": {0x84: "⩽⩾", 0xD6: "⊊", 0xDC: "⫋⫌"},
     "wingdings": {0x6C: "●", 0x6E: "■□", 0x81: "①②③④⑤⑥⑦⑧⑨⑩", 0x9F: "•", 0xDF: "←→↑↓", 0xE7: "←→↑↓", 0xFB: "✗✓"},
     "wingdings 2": {0x4F: "✗✓", 0x6A: "①②③④⑤⑥⑦⑧⑨⑩", 0xA3: "□"},
     "wingdings 3": {0x21: "←→↑↓", 0x44: "⇄", 0x70: "▲▼△▽"},

@@ -76,7 +76,8 @@ def field_to_latex(runs: Sequence[Code]) -> str | None:
             )
     while len(calls) > 1:
         _close(calls)
-    return _positioned(latex.trimmed(_written(calls[0].arguments[0])), outside)
+    written = latex.trimmed(_written(calls[0].arguments[0]))
+    return written if written.startswith(("_", "^")) else latex.positioned(written, outside)
 
 
 def _close(calls: list[_Call]) -> None:
@@ -95,14 +96,8 @@ def _written(argument: list[Code]) -> str:
     for (position, is_latex), runs in groupby(argument, lambda run: (run.position, run.is_latex)):
         texts = [run.text for run in runs]
         written = latex.join(texts) if is_latex else latex.characters(_PRIVATE.sub("", "".join(texts)))
-        parts.append(_positioned(written, position))
+        parts.append(latex.positioned(written, position))
     return latex.join(parts)
-
-
-def _positioned(written: str, position: str) -> str:
-    if position == "superscript":
-        return latex.scripts("", written)
-    return latex.scripts(written, "") if position == "subscript" else written
 
 
 def _script(written: str) -> tuple[str, str]:

@@ -8,11 +8,12 @@ grown must parse, or the pieces stay apart.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from formulas.characters import has_han
 from formulas.notation import read_span, symbols
-from formulas.notation.lexing.words import is_word, split_letters
+from formulas.notation.lexing.words import split_letters
 from loaders.office.equations import latex
 
 
@@ -37,11 +38,10 @@ _KINDS = {
     "index": rf"(?<=[{_LETTER}])(?:{_INDEX})(?=[{_OPERATOR}{_LETTER}{_PLACE}])",
     "state": rf"(?<=[{_LETTER}}}])[(（](?:{'|'.join(sorted(symbols.STATES))})[)）]",
     "option": r"(?<![A-Z])[A-H][.．、]",
-    # A letter that the next word shows to be the name of a body or an option.
-    "name": r"(?<=[\s\ufffc])(?:[A-Za-z](?=小?球|点|物[体块]|滑块)|[A-H]{1,4}(?=正确|错|对|选?项|不?符合))",
+    "verdict": r"(?<=[\s\ufffc])[A-H]{1,4}(?=正确|错|对|选?项|不?符合)",
     "label": r"[(（](?:\d{1,2}|[A-H]|i{1,3}|iv)[)）]",
     "empty": r"[(（]\s*[)）]",
-    "number": r"[0-9０-９]+(?:\.[0-9]+)?|[∞½⅓¼¾]",
+    "number": r"[0-9０-９]+(?:[ \xa0\u2009][0-9]{3}(?![0-9]))*(?:[.．][0-9]+)?|[∞½⅓¼¾]",
     "letters": f"[{_LETTER}]+",
     "operator": f"[{_OPERATOR}]",
     "prefix": "[∠△▱⊙√∁]",
@@ -75,20 +75,22 @@ def join_neighbours(pieces: Sequence[str | Equation]) -> list[str | Equation]:
     if not _TOUCHED.search(text):
         return list(pieces)
     equations = (piece.latex for piece in pieces if isinstance(piece, Equation))
-    tokens = [_Token("equation", next(equations)) if token.kind == "equation" else token for token in _tokens(text)]
     joined: list[str | Equation] = []
-    for is_other, group in groupby(tokens, lambda token: token.kind == "other"):
+    for is_other, group in groupby(_tokens(text, equations), lambda token: token.kind == "other"):
         joined += (_apart if is_other else _stretch)(list(group))
     return joined
 
 
-def _tokens(text: str) -> Iterator[_Token]:
+def _tokens(text: str, equations: Iterator[str]) -> Iterator[_Token]:
     """Labels and words become `other`, and what only looks like a label is cut into its characters."""
     options = set(re.findall(_KINDS["option"], text))
+    equation = ""
     for found in _TOKEN.finditer(text):
         kind, written = found.lastgroup or "", found[0]
         before, after = text[max(0, found.start() - 1) : found.start()], text[found.end() : found.end() + 2]
-        if kind == "option":
+        if kind == "equation":
+            written = equation = next(equations)
+        elif kind == "option":
             # One capital before a full stop may be a unit that ends a sentence, but options come in a row.
             neighbours = {chr(ord(written[0]) + step) + written[1] for step in (-1, 1)}
             if options.isdisjoint(neighbours) or (before and before in _OPERATOR):
@@ -98,12 +100,20 @@ def _tokens(text: str) -> Iterator[_Token]:
             if before and re.match(f"[{_LETTER}{_OPERATOR}}}′']", before):
                 yield from (_Token("open", "("), _Token("number", written[1:-1]), _Token("close", ")"))
                 continue
-        elif kind == "letters" and (is_word(written, 4) or written in symbols.PROSE):
-            kind = "letters" if any(piece[0] != "quantity" for piece in split_letters(written, "")) else "other"
-            kind = "other" if written in symbols.PROSE else kind
+        elif kind == "letters":
+            is_name = before == _PLACE and has_han(after[:1]) and _is_name(written, equation)
+            if is_name or split_letters(written, "")[0][0] in ("quantity", "words"):
+                kind = "other"
         elif kind == "number" and before == _PLACE and re.fullmatch(r"[．、]\S", after):
             kind = "other"
-        yield _Token("other" if kind in ("option", "name", "label", "empty") else kind, written)
+        yield _Token("other" if kind in ("option", "verdict", "label", "empty") else kind, written)
+
+
+def _is_name(letters: str, equation: str) -> bool:
+    """Whether a letter between an equation and Chinese text begins the next sentence, as in `v=gt` B球…"""
+    if len(letters) > 1 or not _STATES.search(equation) or _wants_more(_Token("equation", equation)):
+        return False
+    return not (letters in symbols.UNITS and equation.rstrip("}")[-1:].isdigit())
 
 
 def _apart(tokens: list[_Token]) -> list[str | Equation]:
@@ -124,7 +134,7 @@ def _stretch(tokens: list[_Token]) -> list[str | Equation]:
             pieces += (*_formula(tokens[start:at]), tokens[at].text)
             start = at + 1
         elif at > start and _are_two_statements(tokens[at - 1], tokens[at]):
-            pieces += _formula(tokens[start:at])
+            pieces += (*_formula(tokens[start:at]), " ")
             start = at
         at += 1
     return pieces + _formula(tokens[start:])
@@ -199,7 +209,9 @@ def _formula(tokens: list[_Token]) -> list[str | Equation]:
     if core[0].kind == "open" and _partners(core).get(0) == len(core) - 1 and _is_remark(core):
         inner = [core[0].text, *_stretch(core[1:-1]), core[-1].text]
     else:
-        written = latex.join(map(_written, core))
+        # Only the space before a unit or a function's argument is worth keeping.
+        kept = [a for a, b in pairwise(core) if a.kind != "space" or b.kind in ("letters", "postfix")] + core[-1:]
+        written = latex.join(map(_written, kept))
         inner = [Equation(written)] if read_span(written).parsed else _apart(core)
     return _apart(tokens[:start]) + inner + _apart(tokens[end:])
 
@@ -219,4 +231,6 @@ def _written(token: _Token) -> str:
         return latex.scripts(latex.characters(text if kind == "index" else text[2:-1]), "")
     if kind == "script" and text[0] == "^":
         return latex.scripts("", latex.characters(text[2:-1]))
+    if kind == "number":
+        return latex.characters("".join(text.split()).replace("．", "."))
     return {"comma": ",", "colon": ":"}.get(kind) or latex.characters(text)

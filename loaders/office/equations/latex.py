@@ -37,26 +37,33 @@ _SPELLINGS |= {
     "\\": r"\backslash", "~": r"\sim", "°": _DEGREE, "º": _DEGREE, "′": "'", "’": "'", "″": "''", "‴": "'''",
     "ϕ": r"\phi", "ϵ": r"\epsilon", "ϑ": r"\vartheta", "µ": r"\mu", "∆": r"\Delta", "\u2126": r"\Omega", "―": "-",
     "⩽": r"\leqslant", "⩾": r"\geqslant", "∽": r"\backsim", "⇄": r"\rightleftarrows", "⋮": r"\vdots", "⋱": r"\ddots",
-    "…": r"\ldots", "∵": r"\because", "∴": r"\therefore", "∁": r"\complement", "∶": ":", "‖": r"\|", "∯": "∯",
+    "…": r"\ldots", "∵": r"\because", "∴": r"\therefore", "∁": r"\complement", "∶": ":", "‖": r"\|",
     "⟨": r"\langle", "⟩": r"\rangle", "〈": r"\langle", "〉": r"\rangle", "\u2329": r"\langle", "\u232a": r"\rangle",
     "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil", "≜": r"\triangleq", "≐": r"\doteq",
+    "∯": r"\oiint",
 }  # fmt: skip
 # The punctuation of a Chinese sentence keeps its width, since an equation may turn out to be only text.
 _PLAIN = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F) if chr(code) not in "，；：？！．"}
 _PLAIN |= dict.fromkeys(map(ord, "\u2061\u2062\u2063\u2064\u200b\u200c\u200d\ufeff"), "")
 _PLAIN |= dict.fromkeys(map(ord, "\xa0\n\r\u2002\u2004\u2005\u2006\u2008\u2009\u200a\u202f\u205f"), " ")
-_PLAIN |= {ord("\u3000"): "  ", ord("\u2003"): "   ", ord("\t"): "   "}
+_PLAIN |= {ord("\u3000"): "  ", ord("\u2003"): "   ", ord("\t"): "   ", ord("丄"): "⊥"}
+# min and max are more often a unit or a subscript, and LaTeX has no command for lcm.
+_COMMANDS = {*symbols.TYPED_FUNCTIONS.split(), "lim"} - {"min", "max", "lcm"}
 _PIECE = re.compile(f"([A-Za-z]+)|([{HAN}]+)|( +)|(_{{2,}})|([0-9.]+|.)", re.DOTALL)
 _PHRASE = re.compile(r"[A-Za-z0-9 ,.:;'()-]+")
 _LONG_PHRASE = re.compile("[a-z]{2} +[a-z]{2,} +[a-z]")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
-_OUTER_SPACE = re.compile(r"^(?:\\ |\\quad ?| )+|(?<!\\ )(?<!\\quad)(?<!\\)(?:\\ |\\quad| )+$")
+_LONGEST_SCRIPTS = 300
+_NO_BASES = (*"+-=(,", r"\to", "\\ ")
+_OUTER_SPACE = re.compile(r"^(?:\\ |\\quad ?| )+|(?<![ \\])(?<!\\quad)(?:\\ |\\quad| )+$")
 _SPACE = re.compile(r"\\ |\\quad| ")
 _WORDS = re.compile(r"\\(?:text|mathrm)\{([^{}]*)\}")
 _SENTENCE = "，。、；：？！．“”《》【】"
 _TEXT = re.compile(f"[{HAN}①-⒛㉑-㉟{_SENTENCE}.,;:() ]+")
 _LEADING_TEXT = re.compile(rf"(?:[{_SENTENCE},;]|\\ |\\quad ?)*(?:(?:[A-H]|\\mathrm\{{[A-H]\}})(?:．|\.(?!\.)))?")
 _TRAILING_TEXT = re.compile(rf"(?:[{_SENTENCE}]|(?<!\\)[,;]|\\ |\\quad){{1,20}}$")
+# A remark's bracket, or the hyphen of a term such as (i,j)-可分.
+_OPENS_WORDS = re.compile(r"(?<!\\right)\($|(?<=[a-z)])-$")
 _CONDITION = re.compile(rf"[{HAN}℃]|\\Delta|\\triangle")
 _LAYOUT = re.compile(r"\\begin\{(aligned|matrix)\}((?:(?!\\end\{\1\}).)*)\\end\{\1\}")
 # What is stacked on a base, and the accent that it then is. Dashes before an arrow only lengthen it.
@@ -90,7 +97,8 @@ def characters(text: str, style: Style = "italic") -> str:
     parts = []
     for letters, chinese, spaces, blank, sign in _PIECE.findall(text):
         if letters:
-            parts += _letters(letters, style)
+            is_spelt = style == "italic" and _is_misread(letters, " " in text)
+            parts += [" ".join(letters)] if is_spelt else _letters(letters, style)
         elif chinese:
             parts.append(rf"\text{{{chinese}}}")
         elif spaces:
@@ -98,6 +106,12 @@ def characters(text: str, style: Style = "italic") -> str:
         else:
             parts.append(r"\_" * len(blank) or _SPELLINGS.get(sign, sign))
     return join(parts)
+
+
+def _is_misread(run: str, may_be_word: bool) -> bool:
+    """Whether variables happen to spell what typed maths takes for a sign or a word, as p·i and a·n·d do."""
+    kind, value, _ = split_letters(run, "")[0]
+    return not value.isascii() or (kind == "big" and value != "lim") or (kind == "words" and not may_be_word)
 
 
 def _letters(run: str, style: Style) -> list[str]:
@@ -110,10 +124,6 @@ def _letters(run: str, style: Style) -> list[str]:
     parts[-1] = run
     font = _FONTS.get(style)
     return [rf"\{font}{{{part}}}" if font and part.isalpha() else part for part in parts]
-
-
-# min and max are more often a unit or a subscript.
-_COMMANDS = {*symbols.TYPED_FUNCTIONS.split(), "lim"} - {"min", "max", "lcm"}
 
 
 def join(parts: Iterable[str]) -> str:
@@ -132,7 +142,7 @@ def join(parts: Iterable[str]) -> str:
                 if marks[:1] == part[0] and not last.endswith(_DEGREE):
                     joined[-1] = join((last[:-1], part[2:]))
                     continue
-                if part[0] in marks or last[-1] in "+-=(,":
+                if part[0] in marks or last.endswith(_NO_BASES):
                     joined.append("{}")
         joined.append(part)
     return "".join(joined)
@@ -141,6 +151,7 @@ def join(parts: Iterable[str]) -> str:
 def _last_scripts(latex: str) -> str:
     """The marks of the scripts in which the LaTeX ends, last first."""
     marks, depth = "", 0
+    latex = latex[-_LONGEST_SCRIPTS:]
     at = len(latex) - 1
     while at > 0 and len(marks) < 2 and (depth or latex[at] == "}"):
         if latex[at - 1] != "\\" and latex[at] in "{}":
@@ -165,8 +176,8 @@ def without_bold(latex: str) -> str:
 def without_text(latex: str) -> tuple[str, str, str]:
     """The sentence's share of an equation at its start, the maths, and the sentence's share at its end.
 
-    That is an option's letter, punctuation and the brackets of a remark. An equation that holds only Chinese words or
-    circled numbers is all text.
+    That is an option's letter, punctuation, a hyphen and the brackets of a remark. An equation that holds only
+    Chinese words or circled numbers is all text.
     """
     if _TEXT.fullmatch(text := _unmarked(latex)):
         return text, "", ""
@@ -175,7 +186,7 @@ def without_text(latex: str) -> tuple[str, str, str]:
     end = max(start, end)
     if latex.startswith(")", start):
         start += 1
-    if latex.endswith("(", start, end) and not latex.endswith(r"\right(", start, end):
+    if _OPENS_WORDS.search(latex, max(start, end - 20), end):
         end -= 1
     return _unmarked(latex[:start]), trimmed(latex[start:end]), _unmarked(latex[end:])
 
@@ -193,6 +204,13 @@ def scripts(below: str, above: str, base: str = "") -> str:
     if base and any(script and script[0] in _last_scripts(base) for script in (lower, upper)):
         base = f"{{{base}}}"
     return base + (upper + lower if upper.startswith("'") else lower + upper)
+
+
+def positioned(latex: str, position: str) -> str:
+    """What a run of Word's holds, as a script if its vertical alignment makes it one."""
+    if position == "superscript":
+        return scripts("", latex)
+    return scripts(latex, "") if position == "subscript" else latex
 
 
 def prescripts(below: str, above: str) -> str:
@@ -273,16 +291,16 @@ def stack(base: str, above: str, below: str) -> str:
     if command := _LONG_SIGNS.get(_bare_sign(base)):
         return f"{command}{f'[{below}]' if below else ''}{{{above}}}" if above or below else _bare_sign(base)
     # Editors nest the two conditions, each round the sign.
-    if (sign := re.fullmatch(r"(\\x[a-z]+)(?:\[(.*?)\])?\{(.*)\}", base)) and not (sign[2] and sign[3]):
+    if (sign := re.fullmatch(r"(\\x[a-z]+)(?:\[([^]]*)\])?\{(.*)\}", base)) and not (sign[2] and sign[3]):
         above, below = above or sign[3], below or sign[2]
         return f"{sign[1]}{f'[{below}]' if below else ''}{{{above}}}"
     if name := re.fullmatch(r"(?:\\|\\(?:mathrm|operatorname)\{)?(lim|max|min|sum|prod)\}?", base):
         return scripts(below, above, "\\" + name[1])
     if base.startswith((r"\underbrace", r"\overbrace")):
         return scripts(below, above, base)
-    if above:
-        base = accent(above, base)
-    return rf"\underset{{{below}}}{{{base}}}" if below else base
+    if below:
+        base = rf"\underset{{{below}}}{{{base}}}"
+    return accent(above, base) if above else base
 
 
 def pile(lines: Sequence[str]) -> str:

@@ -276,8 +276,8 @@ class _Reader:
 
     def _choose_font(self) -> None:
         if self._is_old:
-            face, style = 128 - self._byte(), self._byte()
-            name, italic, bold = self._string(), style & 1, style & 2
+            # The description's bits for bold and italic are the reverse of version 5's, so neither makes a vector.
+            face, italic, bold, name = -self._byte(), self._byte(), 0, self._string()
         else:
             face, index, style = -len(self._chosen) - 1, self._unsigned(), self._byte()
             name, italic, bold = "".join(self._fonts[index - 1 : index]), style & 2, style & 1

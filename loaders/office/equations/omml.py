@@ -79,6 +79,8 @@ def _run(run: Element) -> Piece:
             text += inner.text or ""
         elif name == "sym":
             text += symbol_font.shown(symbol_font.coded(attribute(inner, "char")), attribute(inner, "font"))
+        elif name in ("br", "tab"):
+            text += "\t"
         elif name in ("ins", "moveTo"):
             inserted, style = _run(inner)
             return text + inserted, style
@@ -86,7 +88,12 @@ def _run(run: Element) -> Piece:
         font = attribute(properties["rFonts"], "ascii")
     if _is_on(properties.get("vanish")):
         return "", None
-    return symbol_font.shown(text, font), _style(properties)
+    if "u" in properties and text.isspace() and attribute(properties["u"], "val") != "none":
+        return latex.underline(""), None
+    text, style = symbol_font.shown(text, font), _style(properties)
+    if "vertAlign" in properties and "nor" in properties:  # Only ordinary text in an equation can be raised so.
+        return latex.positioned(latex.characters(text, style), attribute(properties["vertAlign"], "val")), None
+    return text, style
 
 
 def _style(properties: dict[str, Element]) -> Style:
@@ -131,7 +138,7 @@ def _delimited(brackets: _Structure) -> str:
     opener, closer = brackets.setting("begChr", "("), brackets.setting("endChr", ")")
     separator = latex.characters(brackets.setting("sepChr", "|"))
     content = latex.join([part for inner in brackets.elements("e") for part in (separator, _content(inner))][1:])
-    if (stacked := re.fullmatch(r"\{(.*) \\atop (.*)\}", content)) and content.count(r"\atop") == 1:
+    if content.count(r"\atop") == 1 and (stacked := re.fullmatch(r"\{(.*) \\atop (.*)\}", content)):
         if opener == "(":
             return rf"\binom{{{stacked[1]}}}{{{stacked[2]}}}"
         content = latex.pile(stacked.groups())

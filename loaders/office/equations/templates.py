@@ -33,7 +33,7 @@ _OTHER_MARKS = {
     5: "@'", 6: "@''", 18: "@'''", 7: "{}^{‵}@", 10: r"\not @", 16: r"\cancel{@}", 21: r"\cancel{@}",
     22: r"\cancel{@}", 23: r"\bcancel{@}", 29: r"\underline{@}",
 }  # fmt: skip
-_COMPOSED = {("=", 10): r"\ne", (r"\in", 10): r"\notin", ("h", 16): r"\hbar"}
+_COMPOSED = {("=", 10): r"\ne", (r"\in", 10): r"\notin", ("h", 16): r"\hbar", ("=", 2): r"\doteq"}
 
 
 def to_latex(items: list[Item]) -> str:
@@ -42,8 +42,7 @@ def to_latex(items: list[Item]) -> str:
         raise MtefError
     if r"\boldsymbol" in written and _is_all_bold(items):
         written = latex.without_bold(written)
-    # A character beyond the basic plane is stored as two, as in UTF-16.
-    return written if written.isascii() else written.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return written
 
 
 def _is_all_bold(items: list[Item]) -> bool:
@@ -79,7 +78,7 @@ def _line(items: list[Item]) -> str:
             parts += map(_item, group)
             continue
         text = "".join([item.text for item in group if isinstance(item, Character)])
-        written = latex.characters(text, key[0])
+        written = latex.characters(_paired(text), key[0])
         # Some authors make a script by shrinking it.
         if is_full_size and key[1] == "^":
             written = latex.scripts("", written)
@@ -89,12 +88,17 @@ def _line(items: list[Item]) -> str:
     return latex.join(parts)
 
 
+def _paired(text: str) -> str:
+    """A character beyond the basic plane is stored as two, as in UTF-16. A lone half becomes UNKNOWN."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _run_key(item: Item) -> tuple[latex.Style, str] | None:
     return (item.style, item.shrunk) if isinstance(item, Character) and not item.embellishments else None
 
 
 def _embellished(character: Character) -> str:
-    written = latex.characters(character.text, character.style)
+    written = latex.characters(_paired(character.text), character.style)
     for number in character.embellishments:
         if (written, number) in _COMPOSED:
             written = _COMPOSED[written, number]

@@ -33,6 +33,8 @@ PRINTED = {
     "f^-1(x)": "f^{-1}(x)",
 }
 DISPLAYED = {
+    "E_{k1}": "E_{k1}",
+    "y'_{j}{}^{o}G": "y'_{j}{}^{o}G",
     "v=sqrt(2*g*h)": r"v=\sqrt{2\cdot g\cdot h}",
     "b^(1+2)+a^-1>2^10": "b^{1+2}+a^{-1}>2^{10}",
     r"x\textless{}1&lt;y": "x<1<y",

@@ -20,6 +20,8 @@ SPANS = [
     (r"PA\perp 平面ABC", [r"PA\perp 平面ABC"], ["平面"]),
     ("速度为20千米/时", ["20"], ["速度为", "千米/时"]),
     (r"1000\times7=", [r"1000\times7= \square"], []),
+    (r"A\cap", [r"A\cap \square"], []),
+    (r"X\xrightarrow[b]{a}", [r"X\xrightarrow[b]{a} \square"], []),
     ("3+4=?", [r"3+4=\square"], []),
     ("x是多少？", ["x"], ["是多少"]),
     ("勾股定理", [], ["勾股定理"]),

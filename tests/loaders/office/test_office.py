@@ -1,68 +1,7 @@
 """Word and PDF."""
 
-import pytest
-
-from formulas.notation import parse_formula
-from tests.support.format_samples import docx, math_run, pdf, word_run
-
-
-def m(name, *parts):
-    return f"<m:{name}>{''.join(part if part.startswith('<') else math_run(part) for part in parts)}</m:{name}>"
-
-
-def p(*parts):
-    return f"<w:p>{''.join(part if part.startswith('<') else word_run(part) for part in parts)}</w:p>"
-
-
-def field(code):
-    mark = '<w:r><w:fldChar w:fldCharType="{}"/></w:r>'.format
-    halves = (f"<w:r><w:instrText>{half}</w:instrText></w:r>" for half in (code[:4], code[4:]))
-    return mark("begin") + "".join(halves) + mark("end")
-
-
-def mathtype(part):
-    return f'<w:r><w:object><o:OLEObject ProgID="Equation.DSMT4" r:id="{part}"/></w:object></w:r>'
-
-
-EQUATIONS = [
-    (m("oMath", "v=", m("f", m("num", "s"), m("den", "t"))), "v=s/t"),
-    (m("oMath", "ρ=m/V"), r"\rho=\frac{m}{V}"),
-    (m("oMath", m("sSup", m("e", m("d", m("e", "a+b"))), m("sup", "2"))), "(a+b)^2"),
-    (m("oMath", m("rad", m("deg", "3"), m("e", "x"))), r"\sqrt[3]{x}"),
-    (m("oMath", m("nary", m("sub", "0"), m("sup", "1"), m("e", "xdx"))), r"\int_0^1 x dx"),
-    (m("oMath", m("func", m("fName", "sin"), m("e", "α")), "+1"), r"\sin\alpha+1"),
-    (m("oMath", m("sSub", m("e", "F"), m("sub", "浮")), "=G"), "F_浮=G"),
-    (m("oMath", m("acc", '<m:accPr><m:chr m:val="\u20d7"/></m:accPr>', m("e", "a"))), r"\vec{a}"),
-    (m("oMath", m("eqArr", m("e", "E=mc^2#", m("d", m("e", "1"))))), "E=mc^2"),
-    (field(r"eq \f(\r(3),2)"), r"\frac{\sqrt{3}}{2}"),
-    (field(r"EQ \o(AB,\s\up6(→))"), r"\overrightarrow{AB}"),
-    (field(r"eq \b\lc\(\rc\)(\a\vs4\al\co1(x+\f(1,2)))y"), r"(x+\frac12)y"),
-    (word_run("S=a") + word_run("2", '<w:vertAlign w:val="superscript"/>'), "S=a^2"),
-    ('<w:r><w:sym w:font="Symbol" w:char="F072"/></w:r>' + word_run("=m/V"), "ρ=m/V"),
-    (word_run("$a") + word_run("+b$") + f"<w:del>{word_run('$c$')}</w:del>", "a+b"),
-]
-
-
-@pytest.mark.parametrize(("xml", "latex"), EQUATIONS)
-def test_equations(read, xml, latex):
-    loaded = read("a.docx", docx(p("密度", xml)))
-    assert [parse_formula(found) for found in loaded.formulas()] == [parse_formula(latex)]
-    assert loaded.texts[0].startswith("密度")
-
-
-def test_mathtype_is_read_or_reported(read):
-    parts = {
-        "1.bin": b"\5\1\0DSMT7\0f\x18TeX Input Language\0a^2\0",
-        "2.bin": b"\5\1\0<?xml?><math><mi>b</mi></math>\0",
-        "3.bin": b"\5\1\0DSMT7\0",
-    }
-    loaded = read(
-        "a.docx", docx(p("已知", *(mathtype(part) + word_run("，") for part in parts), m("oMath", "F=ma")), parts)
-    )
-    assert loaded.formulas() == ["a^2", "b", "F=ma"]
-    [problem] = loaded.problems
-    assert (problem.kind, problem.place[:15]) == ("formula", "paragraph 1 (已知")
-    assert "damaged" in problem.cause
+from tests.support.format_samples import docx, pdf
+from tests.support.mathtype import m, p
 
 
 def test_pictures_are_kept_and_small_ones_reported(read, png):
