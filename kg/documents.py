@@ -11,6 +11,7 @@ from kg.facets import columns_of
 from kg.triples import facts_about, literal, value, values
 from kg.vocabulary import DCT, GG, RDF, SECTION, XSD, document_iri, formula_iri, term_iri
 from loaders.model import Cell, Document, Figure, Paragraph, Problem, Role, Span
+from loaders.problems.extents import completed
 
 # Stands for the document's IRI until the writer has settled its id. No literal holds it unescaped.
 UNNAMED = "\0"
@@ -168,4 +169,6 @@ def read_document(triples: Store, document_id: str) -> tuple[Document, Provenanc
     )
     source = value(triples, node, GG.source)
     name = value(triples, NamedNode(source), GG.name) if source else ""
+    if document.paragraphs and not document.problems:
+        document = completed(document, name)
     return document, Provenance(source or "urn:gougu:source:unknown", name, value(triples, node, GG.digest))

@@ -5,15 +5,20 @@ import binascii
 import hashlib
 import re
 from html import unescape
+from urllib.parse import unquote_to_bytes
 
 from loaders import limits
-from loaders.model import Figure
+from loaders.model import WHOLE, Figure, Size, View
 
-# Raster types only, told by content: an SVG can carry scripts, and a name can lie.
+# Types are told by content, since a name can lie.
 _SIGNATURE = re.compile(
-    rb"(?P<png>\x89PNG\r\n\x1a\n)|(?P<jpg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)|(?P<bmp>BM....\0{4})",
+    rb"(?P<png>\x89PNG\r\n\x1a\n)|(?P<jpg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)|(?P<bmp>BM....\0{4})"
+    rb"|(?P<tiff>II\*\0|MM\0\*)|(?P<wmf>\xd7\xcd\xc6\x9a|[\1\2]\0\t\0\0[\1\3])|(?P<emf>\1\0\0\0.{36} EMF)"
+    rb"|(?P<svg>(?:\xef\xbb\xbf)?\s*<(?:[?!].{0,2000}?<)?svg[\s>])",
     re.DOTALL,
 )
+# Only these are kept as they are. An SVG can carry scripts, so it is drawn like the types that browsers do not show.
+_SHOWN = ("png", "jpg", "gif", "webp", "bmp")
 MARKDOWN_IMAGE = re.compile(
     r"""!\[[^\]\n]{0,500}\]\(\s*(?:<([^<>\n]+)>|((?>(?:[^()\n"]|\([^()\n]*\))*)))(?:"[^"\n]*"\s*)?\)"""
     r"""|!\[\[([^\]|\n]{1,500})[^\]\n]{0,50}\]\]"""
@@ -42,15 +47,28 @@ def is_remote(reference: str) -> bool:
     return _REMOTE.match(reference) is not None
 
 
-def figure_of(data: bytes) -> Figure | None:
+def kind_of(data: bytes) -> str:
+    """The type of a picture that can be kept; "" for anything else."""
     kind = _SIGNATURE.match(data)
-    if not kind or len(data) > limits.FIGURE_BYTES:
+    return str(kind.lastgroup) if kind and len(data) <= limits.FIGURE_BYTES else ""
+
+
+def figure_of(data: bytes, size: Size = (0, 0), view: View = WHOLE) -> Figure | None:
+    if not (kind := kind_of(data)):
         return None
-    return Figure(f"{hashlib.sha256(data).hexdigest()}.{kind.lastgroup}", data)
+    if kind not in _SHOWN or view != WHOLE:
+        from loaders.drawing import draw  # Late, since most files need no picture library.
+
+        data, size = draw(data, kind, size, view)
+        kind = "png"
+    name = f"{hashlib.sha256(data).hexdigest()}.{kind}"
+    return Figure(name, data, None, round(size[0], 1), round(size[1], 1)) if data else None
 
 
 def embedded(encoded: str) -> bytes:
     """The bytes of a `data:` address, or of bare base64."""
+    if encoded.startswith("data:") and ";base64" not in encoded[:100]:
+        return unquote_to_bytes(encoded.partition(",")[2].encode(errors="ignore"))
     try:
         return base64.b64decode(encoded.rpartition(",")[2].encode("ascii", "ignore"))
     except binascii.Error:

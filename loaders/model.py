@@ -23,6 +23,25 @@ class Span(NamedTuple):
     origin: Origin = "markup"
 
 
+Size = tuple[float, float]
+"""A width and a height in points; 0 where the source states none."""
+
+
+class View(NamedTuple):
+    """The part of a picture that a page shows: the share that is cut from each side, and how it is turned."""
+
+    left: float = 0
+    top: float = 0
+    right: float = 0
+    bottom: float = 0
+    degrees: float = 0
+    is_mirrored: bool = False
+    is_upside_down: bool = False
+
+
+WHOLE = View()
+
+
 @dataclass(frozen=True, slots=True)
 class Figure:
     """A picture kept with the store. `name` is the SHA-256 of its bytes and its extension."""
@@ -68,6 +87,10 @@ class Paragraph:
     subquestion: str = ""
     # Whether it is material that several problems share. Each of them holds a copy, as part of its stem.
     is_material: bool = False
+
+    @property
+    def is_heading(self) -> bool:
+        return bool(self.heading) and self.text == self.heading and not self.role
 
     @property
     def unread_formulas(self) -> int:

@@ -5,10 +5,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from loaders import limits
-from loaders.figures import figure_of
+from loaders.figures import kind_of
 from loaders.source import Source, real_path
 
-_IMAGE_SUFFIXES = ("", ".png", ".jpg", ".jpeg")
+_IMAGE_SUFFIXES = ("", ".png", ".jpg", ".jpeg", ".svg")
 
 
 class Neighbours:
@@ -44,6 +44,6 @@ class Neighbours:
             suffixes = ("",) if address.lower().endswith(_IMAGE_SUFFIXES[1:]) else _IMAGE_SUFFIXES
             names = [folder + name + end for folder in folders for name in (reference, address) for end in suffixes]
             data = self.read(names, limits.FIGURE_BYTES)
-            if data and figure_of(data):
+            if data and kind_of(data):
                 images[reference] = data
         return images

@@ -46,12 +46,15 @@ class Piece:
     included: dict[str, str] = field(default_factory=dict)
     images: dict[str, bytes] = field(default_factory=dict)
     files: tuple[Path, ...] = ()
+    # The file beside a paper that holds its answers.
+    twin: "Piece | None" = None
 
     @property
     def size(self) -> int:
         """Roughly how many bytes it holds."""
         content = self.content
         own = sum(len(value) for _, value in content.cells) if isinstance(content, Record) else len(content)
+        own += self.twin.size if self.twin else 0
         return own + sum(map(len, self.included.values())) + sum(map(len, self.images.values()))
 
     @property
@@ -64,4 +67,6 @@ class Piece:
                 data = part if isinstance(part, bytes) else part.encode("utf-8", "surrogatepass")
                 digest.update(b"%d:" % len(data))
                 digest.update(data)
+        if self.twin:
+            digest.update(self.twin.digest.encode())
         return digest.hexdigest()

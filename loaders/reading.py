@@ -17,15 +17,18 @@ from loaders.banks import columns as banks
 from loaders.decoding import decode
 from loaders.formats import FORMATS, Format, refusal, suffix_of
 from loaders.limits import Unreadable
-from loaders.model import Document, Fault, Problem
+from loaders.model import Document, Fault
 from loaders.neighbours import Neighbours
 from loaders.piece import Options, Piece, Record, Rejected
-from loaders.source import Source
+from loaders.problems.extents import record_extent
+from loaders.problems.layout import cut_at_markers
+from loaders.problems.papers import documents_of
+from loaders.problems.parts import mark_record
+from loaders.problems.twins import twin_of
+from loaders.source import Source, real_path
 from loaders.text.delimiters import mask
-from loaders.text.exams import split_paper
 from loaders.text.manuscript import Block, Manuscript
 from loaders.text.marks import strip_marks
-from loaders.text.roles import assign_roles, cut
 
 __all__ = ["Options", "Piece", "load", "open_source", "read_piece"]
 
@@ -60,7 +63,7 @@ def open_source(source: Source, options: Options) -> Iterator[Piece | Fault]:
                 yield from _open_bank(form, stream, source, options)
             else:
                 limits.check_size(source.path.stat().st_size)
-                yield _open_document(form, limits.read_limited(stream), source, options)
+                yield _with_twin(_open_document(form, limits.read_limited(stream), source, options), source)
     except Unreadable as error:
         yield Fault("file", source.name, "", str(error))
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
@@ -100,6 +103,18 @@ def _open_document(form: Format, data: bytes, source: Source, options: Options) 
     return Piece(source.name, text, options, included, images, tuple(neighbours.tried))
 
 
+def _with_twin(piece: Piece, source: Source) -> Piece:
+    if piece.options.split is False or (name := twin_of(source.path)) is None:
+        return piece
+    path = source.path.with_name(name)
+    if not real_path(path).is_relative_to(source.root) or not path.is_file():
+        return piece
+    twin = next(open_source(Source(path, source.root, name), piece.options))
+    if isinstance(twin, Fault):
+        return replace(piece, files=(*piece.files, path))
+    return replace(piece, files=(*piece.files, path, *twin.files), twin=twin)
+
+
 def read_piece(piece: Piece) -> Iterator[Document | Fault]:
     manuscript = Manuscript(piece.name, piece.images)
     record = piece.content if isinstance(piece.content, Record) else None
@@ -121,13 +136,11 @@ def _read_record(record: Record, piece: Piece, manuscript: Manuscript) -> Docume
     title = strip_marks(mask(manuscript.title, manuscript), manuscript)
     if not manuscript.blocks:
         manuscript.add(title, record.line)
-    blocks = cut(manuscript.blocks, at_numbers=False)
-    assign_roles(blocks, manuscript, one_problem=True)
-    return _as_problem(manuscript.document(identifier, manuscript.plain(title), blocks))
-
-
-def _as_problem(document: Document) -> Document:
-    return replace(document, problems=(Problem(0, len(document.paragraphs)),), is_problem=True)
+    blocks = cut_at_markers(manuscript.blocks)
+    mark_record(blocks, manuscript)
+    paragraphs = tuple(manuscript.paragraphs(blocks))
+    extent = record_extent(paragraphs)
+    return manuscript.document(identifier, manuscript.plain(title), paragraphs, (extent,), is_problem=True)
 
 
 def _read_file(piece: Piece, manuscript: Manuscript) -> list[Document]:
@@ -136,20 +149,27 @@ def _read_file(piece: Piece, manuscript: Manuscript) -> list[Document]:
         manuscript.plain(manuscript.title or _top_heading(manuscript.blocks))
         or PurePosixPath(piece.name.removesuffix(".gz")).stem
     )
-    blocks = cut(manuscript.blocks, at_numbers=True)
-    if not blocks:
+    if not manuscript.blocks:
         manuscript.report("note", "", "it holds no text")
         return []
-    rest, exercises = split_paper(blocks, manuscript) if piece.options.split else (blocks, [])
-    assign_roles(rest, manuscript, one_problem=False)
-    documents = [manuscript.document(piece.name, title, rest)] if rest else []
-    for exercise in exercises:
-        for block in exercise.blocks:
-            block.level, block.role = 0, block.role or "stem"
-        assign_roles(exercise.blocks, manuscript, one_problem=True)
-        name, label = f"{piece.name}#{exercise.label}", f"{title} ({exercise.label})"
-        documents.append(_as_problem(manuscript.document(name, label, exercise.blocks, exercise.heading)))
-    return documents
+    return documents_of(piece.name, title, manuscript, piece.options.split, lambda: _read_twin(piece.twin, manuscript))
+
+
+def _read_twin(twin: Piece | None, manuscript: Manuscript) -> list[Block]:
+    """What is wrong with the file of answers is reported when it is read under its own name."""
+    if twin is None:
+        return []
+    faults, missing = len(manuscript.faults), len(manuscript.missing_figures)
+    manuscript.images |= twin.images
+    try:
+        with manuscript.aside() as blocks:
+            FORMATS[suffix_of(twin.name)].load().read(twin, manuscript)
+    except Unreadable as error:
+        blocks = []
+        manuscript.faults.insert(faults, Fault("note", manuscript.file, "", f"its answers, {twin.name}: {error}"))
+        faults += 1
+    del manuscript.faults[faults:], manuscript.missing_figures[missing:]
+    return blocks
 
 
 def _top_heading(blocks: list[Block]) -> str:
@@ -165,7 +185,9 @@ def _report_losses(documents: list[Document], manuscript: Manuscript, in_bank: b
         names = list(dict.fromkeys(name[:60] for name in manuscript.missing_figures))
         listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
         manuscript.report(
-            "figure", "", f"not kept: {listed}; a picture must be PNG, JPEG, GIF, WebP or BMP, inside the folder given"
+            "figure",
+            "",
+            f"not kept: {listed}; a figure must be a sound picture file, inside the document or the folder given",
         )
     damaged = next((part for document in documents for part in document.paragraphs if "\ufffd" in part.text), None)
     if damaged:

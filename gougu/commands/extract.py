@@ -53,7 +53,9 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         help=f"Say what a bank's column holds; may be repeated. Fields: {', '.join(FIELDS)}.",
     )
     @click.option(
-        "--split/--no-split", default=None, help="Make one document of each numbered problem of an exam paper."
+        "--split/--no-split",
+        default=None,
+        help="Make one document of each numbered problem, or never. By default, a paper is split and a lesson is not.",
     )
     @click.option(
         "--encoding",
@@ -89,7 +91,7 @@ def extract(file: Path, options: "Options", as_json: bool) -> None:
     \b
     Examples:
       gougu extract 牛顿定律.docx
-      gougu extract 期中试卷.md --split --json
+      gougu extract 期中试卷.md --json
       gougu extract 题库.csv --column question=试题正文 --column id=序号
     """
     from loaders.model import Fault
@@ -129,10 +131,30 @@ def _describe(document: "Document") -> dict[str, Any]:
             "page": paragraph.page,
             "role": paragraph.role,
             "figures": [figure.name for figure in paragraph.figures],
+            **_structure(paragraph),
         }
         for paragraph in document.paragraphs
     ]
-    return {"id": document.id, "title": document.title, "metadata": document.metadata, "paragraphs": paragraphs}
+    return {
+        "id": document.id,
+        "title": document.title,
+        "metadata": document.metadata,
+        "is_problem": document.is_problem,
+        "problems": [problem._asdict() for problem in document.problems],
+        "paragraphs": paragraphs,
+    }
+
+
+def _structure(paragraph: "Paragraph") -> dict[str, Any]:
+    return {
+        "subquestion": paragraph.subquestion,
+        "is_material": paragraph.is_material,
+        "cells": [cell._asdict() for cell in paragraph.cells],
+        "figure_places": [
+            {"at": figure.at, "width": figure.width, "height": figure.height, "is_formula": figure.is_formula}
+            for figure in paragraph.figures
+        ],
+    }
 
 
 def _formulas(paragraph: "Paragraph") -> Iterator[dict[str, Any]]:
@@ -150,12 +172,23 @@ def _verdict(latex: str) -> tuple[bool, str]:
     return reading.parsed, reading.fault
 
 
+def _parts(paragraph: dict[str, Any]) -> Iterator[str]:
+    yield "material" if paragraph["is_material"] else paragraph["role"]
+    if paragraph["subquestion"]:
+        yield f"part {paragraph['subquestion']}"
+    if paragraph["cells"]:
+        yield "table"
+    yield from ("unread formula" if place["is_formula"] else "figure" for place in paragraph["figure_places"])
+
+
 def _print_document(document: dict[str, Any]) -> None:
     lines = [click.style(printable(f"{document['id']}  {document['title']}"), bold=True)]
     lines += (printable(f"{key}: {value}") for key, value in document["metadata"])
+    if document["is_problem"] and document["problems"][0]["guess"]:
+        lines.append(f"the question probably ends after paragraph {document['problems'][0]['guess']}")
     for paragraph in document["paragraphs"]:
         places = [f"{unit} {paragraph[unit]}" for unit in ("page", "line") if paragraph[unit]]
-        notes = ", ".join(filter(None, [*places, paragraph["role"], *["figure"] * len(paragraph["figures"])]))
+        notes = ", ".join(filter(None, [*places, *_parts(paragraph)]))
         lines.append(f"  {f'[{notes}] ' if notes else ''}{printable(paragraph['text'])}")
         for formula in paragraph["formulas"]:
             remark = formula.get("problem") or ("in prose" if formula["origin"] == "prose" else "")

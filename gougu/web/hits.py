@@ -1,48 +1,56 @@
 """What a page shows of a hit's document beside the paragraph that matched. A long document is never read whole."""
 
 from dataclasses import dataclass
-from functools import cache
 
 from pyoxigraph import NamedNode
 
-from gougu.web.problems import ANSWER_ROLES, begins_problem, guess_question, is_heading, is_one_problem
-from kg.documents import read_paragraph
+from gougu.web.blocks import Block, blocks_of
+from kg.documents import read_paragraph, read_problems
 from kg.store.generations import Generation
 from kg.triples import value
 from kg.vocabulary import GG, document_iri, paragraph_iri
-from loaders.model import Paragraph
+from loaders.model import ANSWER_ROLES, Paragraph, Problem
 from sparql.results.hits import Hit
 
-# How far back the start of a problem is looked for, in paragraphs.
-LONGEST_PROBLEM = 60
+# A longer question is cut short, at so many paragraphs.
+LONGEST_QUESTION = 24
 
 
 @dataclass(frozen=True)
 class Shown:
     hit: Hit
     source: str
-    paragraph: Paragraph
-    # Where the problem that holds the paragraph starts, and its statement if the paragraph is not that.
+    page: int
+    # Where the problem that holds the matched paragraph starts.
     start: int
-    statement: list[Paragraph]
-    # The options of a stem, or the text under a heading.
-    following: list[Paragraph]
+    question: list[Block]
+    is_cut_short: bool
+    # The matched paragraph, unless it is in the question.
+    matched: list[Block]
 
 
-def shown(generation: Generation, hit: Hit) -> Shown:
-    triples, position = generation.triples, hit["position"]
+def shown(generation: Generation, hit: Hit, language: str) -> Shown:
+    triples, position, node = generation.triples, hit["position"], NamedNode(document_iri(hit["id"]))
 
-    @cache
     def paragraph(at: int) -> Paragraph:
         return read_paragraph(triples, NamedNode(paragraph_iri(hit["id"], at)))
 
-    file = value(triples, NamedNode(document_iri(hit["id"])), GG.source)
+    file = value(triples, node, GG.source)
     source = value(triples, NamedNode(file), GG.name) if file else ""
-    start, own, after = 0, paragraph(position), paragraph(position + 1)
-    if not (is_whole := is_one_problem(hit["id"], source)):
-        earlier = range(position, max(position - LONGEST_PROBLEM, -1), -1)
-        start = next((at for at in earlier if not at or begins_problem(paragraph(at - 1), paragraph(at))), position)
-    opening = map(paragraph, range(start, min(position, start + 3))) if is_whole or own.role else []
-    statement = [p for p in opening if p.role not in ANSWER_ROLES and not is_heading(p)]
-    following = [after] if after.text and (after.role == "option" or is_heading(own)) else []
-    return Shown(hit, source, own, start, statement[: 2 if own.role else guess_question(statement)], following)
+    problem = next((own for own in read_problems(triples, node) if position < own.end), Problem(position, position + 1))
+    own = paragraph(position)
+    end = problem.start + problem.guess if problem.guess else problem.end
+    question: dict[int, Paragraph] = {}
+    if own.role or end < problem.end or (problem.start == 0 and end <= 3):
+        for at in range(problem.start, min(end, problem.start + LONGEST_QUESTION + 1)):
+            if (part := own if at == position else paragraph(at)).role in ANSWER_ROLES:
+                break
+            if part.role or (not own.role and not part.is_heading) or at == position:
+                question[at] = part
+    elif own.is_heading and position + 1 < problem.end:
+        question = {position: own, position + 1: paragraph(position + 1)}
+    else:
+        question = {position: own}
+    is_cut_short = question.pop(problem.start + LONGEST_QUESTION, None) is not None if len(question) > 2 else False
+    matched = [] if position in question else blocks_of([(position, own)], language)
+    return Shown(hit, source, own.page, problem.start, blocks_of([*question.items()], language), is_cut_short, matched)

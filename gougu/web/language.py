@@ -27,6 +27,11 @@ def phrase(language: str, english: str, number: object = None) -> str:
     return english.split("|")[0 if number == 1 else -1]
 
 
+def fact(language: str, field: str, text: str) -> str:
+    """The name or value of a field of metadata. Only those that gougu itself writes are translated."""
+    return str(_CHINESE["facts"].get(text, text)) if language == "zh" and field in ("type", text) else text
+
+
 def error_message(language: str, message: str) -> str:
     """The errors that a teacher is likely to meet are translated, and the rest stay in English."""
     for pattern, chinese in _ERRORS if language == "zh" else []:

@@ -6,25 +6,21 @@ from itertools import accumulate, pairwise
 
 from markupsafe import Markup
 
+from gougu.web.blocks import Block, Cell
 from gougu.web.mathml import to_mathml
-from gougu.web.runs import Run, runs_of
+from gougu.web.runs import Run, width_of
 from gougu.web.visits import link
-from loaders.model import Span
+from loaders.model import Figure
 from sparql.results.hits import Highlight
 
 # A longer formula would make an address that servers refuse.
 MAX_LINKED = 1000
-# What a line break costs in an excerpt, in characters.
-LINE_WIDTH = 30
 # Between two matched parts of a formula, this much is marked with them: the sign in F=ma.
 _JOINT = re.compile(r"[^\w]{0,3}|\s*\\[a-z]+\s*")
 _HAS_STRUCTURE = re.compile(r"[=<>≤≥≈→]|\\(?:frac|dfrac|sqrt|le|ge|ce|sum|int|textless|textgreater)|\w[+^]\S")
 _STOPS = "，。；．,;\n"
 _CLOSING = tuple("，。；：、？．）,.;:?)")
 _PHRASE = re.compile(rf"[^{_STOPS}]{{1,80}}[A-Za-z]{{0,20}} ?[{_STOPS}]*|[{_STOPS}]+")
-# Loaders write a table as lines whose cells stand between bars.
-_TABLE = re.compile(r"(?:(?=[^\n]* \| )[^\n]*+(?:\n|\Z)){2,}")
-_COMMAND = re.compile(r"\\[A-Za-z]+|[{}_^\s]")
 _QUOTED_FORMULA = re.compile(r"(?<=[：:] )\$(.+)\$$|(?<=：)\$(.+)\$$", re.DOTALL)
 
 
@@ -47,14 +43,14 @@ def reason(text: str) -> Markup:
     return Markup.escape(text)
 
 
-def passage(text: str, spans: Sequence[Span], highlights: Sequence[Highlight] = (), length: int = 0) -> Markup:
-    """With a `length`, only about so many characters, round the best highlight."""
-    runs = runs_of(text, spans)
+def passage(block: Block, highlights: Sequence[Highlight] = (), length: int = 0, is_linked: bool = True) -> Markup:
+    """With a `length`, only about so many characters, round the best highlight. A table is shown whole."""
+    if block.rows:
+        return _table(block.rows, highlights, is_linked)
+    runs = block.runs
     shown = _excerpt(runs, highlights, length) if length else runs
-    if shown is runs and _TABLE.fullmatch("".join(run.text if run.kind == "prose" else "x" for run in runs)):
-        return _table(runs, highlights)
     before, after = ("…" if shown and shown[edge] != runs[edge] else "" for edge in (0, -1))
-    return before + written(shown, highlights, is_excerpt=bool(length)).strip() + after
+    return before + written(shown, highlights, bool(length), is_linked).strip() + after
 
 
 def written(
@@ -63,6 +59,12 @@ def written(
     parts: list[Markup] = []
     for at, run in enumerate(runs):
         marks, is_after_maths = _marks(run, highlights), at and runs[at - 1].kind == "inline"
+        if run.figure:
+            parts.append(_picture(run.figure, run.label))
+            continue
+        if run.kind in ("blank", "unread"):
+            parts.append(Markup('<span class="{}">{}</span>').format(run.kind, run.words))
+            continue
         if run.kind == "prose":
             prose = _prose(run, marks)
             if is_after_maths and prose.startswith(_CLOSING):
@@ -79,21 +81,20 @@ def written(
     return Markup().join(parts)
 
 
-def _table(runs: list[Run], highlights: Sequence[Highlight]) -> Markup:
-    rows: list[list[list[Run]]] = [[[]]]
-    for run in runs:
-        start = run.start
-        for text in re.split(r"(\n| \| )", run.text) if run.kind == "prose" else [run.text]:
-            if text == "\n":
-                rows.append([[]])
-            elif text == " | ":
-                rows[-1].append([])
-            else:
-                rows[-1][-1].append(Run(run.kind, text, start))
-            start += len(text)
-    box = Markup("<span>{}</span>")
-    lines = (box.format(Markup().join(box.format(written(cell, highlights)) for cell in row)) for row in rows)
-    return Markup('<span class="table">{}</span>').format(Markup().join(lines))
+def _table(rows: Sequence[Sequence[Cell]], highlights: Sequence[Highlight], is_linked: bool) -> Markup:
+    def box(cell: Cell) -> Markup:
+        content = written(cell.runs, highlights, is_linked=is_linked)
+        return Markup('<td colspan="{}" rowspan="{}">{}</td>').format(cell.columns, cell.rows, content)
+
+    lines = (Markup("<tr>{}</tr>").format(Markup().join(map(box, row))) for row in rows)
+    return Markup("<table>{}</table>").format(Markup().join(lines))
+
+
+def _picture(figure: Figure, label: str) -> Markup:
+    """The pages allow no inline style, so the size is in attributes, which count 96 pixels to the inch."""
+    sides = [("width", figure.width), ("height", figure.height)]
+    size = Markup().join(Markup(' {}="{}"').format(side, round(points * 4 / 3)) for side, points in sides if points)
+    return Markup('<img class="figure" src="/figures/{}" alt="{}"{}>').format(figure.name, label, size)
 
 
 def _marks(run: Run, highlights: Sequence[Highlight]) -> tuple[tuple[int, int], ...]:
@@ -126,19 +127,12 @@ def _phrases(runs: list[Run]) -> Iterator[Run]:
             yield run
 
 
-def _width(run: Run) -> int:
-    """In Latin characters, of which a Chinese one is as wide as two."""
-    if run.kind == "prose":
-        return len(run.text) + sum(character > "\u2e80" for character in run.text) + LINE_WIDTH * run.text.count("\n")
-    return len(_COMMAND.sub("", run.text)) + 1
-
-
 def _excerpt(runs: list[Run], highlights: Sequence[Highlight], length: int) -> list[Run]:
     # Cutting off a few words saves nothing.
-    if sum(map(_width, runs)) <= length * 1.2:
+    if sum(map(width_of, runs)) <= length * 1.2:
         return runs
     phrases = list(_phrases(runs))
-    edges = [0, *accumulate(map(_width, phrases))]
+    edges = [0, *accumulate(map(width_of, phrases))]
     best = min(highlights, key=lambda h: (h["kind"] != "formula", h["start"] - h["end"]), default=None)
     centre = next((at for at, run in enumerate(phrases) if best and run.end > best["start"]), 0)
     start = min(edges[centre] - length // 3, edges[-1] - length)

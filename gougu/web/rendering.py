@@ -7,7 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gougu.web import passages
-from gougu.web.language import error_message, phrase
+from gougu.web.blocks import lines_of
+from gougu.web.language import error_message, fact, phrase
 from gougu.web.mathml import to_mathml
 from gougu.web.visits import Visit, link, short
 from sparql.browse.expansion import RELATIONS
@@ -36,6 +37,7 @@ def _environment(language: str) -> Environment:
         link=link,
         formula=passages.formula,
         passage=passages.passage,
+        lines_of=lines_of,
         relations={name: getattr(relation, language) for name, relation in RELATIONS.items()},
         has_libraries=(STATIC / "vendor" / "stamp").is_file(),
     )
@@ -43,7 +45,7 @@ def _environment(language: str) -> Environment:
         short=short,
         mathml=to_mathml,
         reason=passages.reason,
-        written=passages.written,
+        fact=lambda text, field: fact(language, field, text),
         local=lambda names: in_language(names, language),
         error=lambda message: error_message(language, message),
     )

@@ -1,15 +1,17 @@
-"""Cuts a paragraph into runs of prose and of maths, for pages and worksheets alike.
+"""Cuts a paragraph into runs of prose, maths, figures and blanks, for pages and worksheets alike.
 
 Question banks put whole sentences between dollars. Their words are taken out again here, so that they wrap and can be
 highlighted like any others.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from formulas.characters import HAN
-from loaders.model import Span
+from gougu.web.language import phrase
+from loaders.model import BLANK, UNREAD_FIGURE, UNREAD_FORMULA, Figure, Paragraph, Span
 
 _WORDS = rf"[{HAN}①-⑳Ⅰ-Ⅻ。、？“”《》【】]"
 _TOKEN = re.compile(
@@ -18,14 +20,25 @@ _TOKEN = re.compile(
     r"|\\.|(?P<bracket>[(\[（])|(?P<unbracket>[)\]）])",
     re.DOTALL,
 )
+UNREAD = {UNREAD_FORMULA: "unread formula", UNREAD_FIGURE: "missing figure"}
+_MARK = re.compile(f"({BLANK.pattern}|{'|'.join(map(re.escape, UNREAD))})")
+_EMPTY_BRACKETS = re.compile(r"(?<![A-Za-z])([(（])\s?([)）])")
+_COMMAND = re.compile(r"\\[A-Za-z]+|[{}_^\s]")
+_WIDE_SIGN = re.compile(r"[=<>+]|\\(?!frac|left|right|math|text)[a-z]+")
+# What a line break costs, in characters, and the width in points of a figure that states none.
+_LINE_BREAK, _USUAL_FIGURE = 30, 100
+_POINTS_IN_A_CHARACTER = 5.25
 _PUNCTUATION = re.compile(r"[\s\d.,;:?!()（）．，；：！]*")
 
 
 class Run(NamedTuple):
-    kind: Literal["prose", "inline", "display"]
+    kind: Literal["prose", "inline", "display", "figure", "blank", "unread"]
     text: str
     # Where it stands in the paragraph.
     start: int
+    figure: Figure | None = None
+    # What a figure is, or what could not be read, in the reader's language.
+    label: str = ""
 
     @property
     def end(self) -> int:
@@ -33,13 +46,64 @@ class Run(NamedTuple):
 
     @property
     def words(self) -> str:
-        """Of prose, as it is read."""
-        return self.text.replace("\\_", "_")
+        """What is not maths, as it is read. Brackets for a letter get their room back."""
+        if self.label:
+            return f"[{self.label}]"
+        return _EMPTY_BRACKETS.sub("\\1\u3000\u3000\\2", self.text.replace("\\_", "_"))
 
 
-def runs_of(text: str, spans: Sequence[Span]) -> list[Run]:
+def runs_of(paragraph: Paragraph, language: str, start: int = 0, end: int | None = None) -> list[Run]:
+    """Of the whole paragraph, or of one of its cells."""
+    text = paragraph.text[:end]
+    spans = paragraph.formulas[
+        bisect_left(paragraph.formulas, (start,)) : bisect_left(paragraph.formulas, (len(text),))
+    ]
+    placed = [figure for figure in paragraph.figures if figure.at is not None and start <= figure.at <= len(text)]
+    waiting = placed[::-1]
+    runs: list[Run] = []
+    for run in _prose_and_maths(text, spans, start):
+        while waiting and (at := waiting[-1].at or 0) <= (run.end if run.kind == "prose" else run.start):
+            figure = waiting.pop()
+            if run.kind == "prose":
+                cut = max(at - run.start, 0)
+                runs += _with_marks(run._replace(text=run.text[:cut]), language)
+                cut += len(UNREAD_FORMULA) if figure.is_formula else 0
+                run = Run("prose", run.text[cut:], run.start + cut)
+            runs.append(_figure(figure, at, language))
+        runs += _with_marks(run, language) if run.kind == "prose" else [run]
+    if following := [figure for figure in paragraph.figures if figure.at is None and end is None]:
+        runs.append(Run("prose", "\n" if runs else "", len(text)))
+    runs += (_figure(figure, len(text), language) for figure in [*reversed(waiting), *following])
+    return [run for run in runs if run.text or run.figure]
+
+
+def width_of(run: Run) -> int:
+    """In Latin characters, of which a Chinese one is as wide as two."""
+    if run.figure:
+        return round((run.figure.width or _USUAL_FIGURE) / _POINTS_IN_A_CHARACTER)
+    if run.kind in ("inline", "display"):
+        return len(_COMMAND.sub("", run.text)) + 1 + len(_WIDE_SIGN.findall(run.text))
+    words = run.words
+    return len(words) + sum(character > "\u2e80" for character in words) + _LINE_BREAK * words.count("\n")
+
+
+def _figure(figure: Figure, at: int, language: str) -> Run:
+    return Run("figure", "", at, figure, phrase(language, "Formula" if figure.is_formula else "Figure"))
+
+
+def _with_marks(run: Run, language: str) -> Iterator[Run]:
+    start = run.start
+    for at, text in enumerate(_MARK.split(run.text)):
+        if text in UNREAD and at % 2:
+            yield Run("unread", text, start, label=phrase(language, UNREAD[text]))
+        elif text:
+            yield Run("blank" if at % 2 else "prose", text, start)
+        start += len(text)
+
+
+def _prose_and_maths(text: str, spans: Sequence[Span], done: int) -> list[Run]:
     """A formula's dollars belong to no run."""
-    runs, done = [], 0
+    runs = []
     for start, end, origin in spans:
         dollars = "$" if origin == "markup" else ""
         if dollars and text[done:start].endswith("$$") and text.startswith("$$", end):
@@ -55,7 +119,7 @@ def runs_of(text: str, spans: Sequence[Span]) -> list[Run]:
     for at in [at for at, run in enumerate(runs) if run.kind == "display"]:
         runs[at - 1] = runs[at - 1]._replace(text=runs[at - 1].text.removesuffix("\n"))
         runs[at + 1] = Run("prose", runs[at + 1].text[1:], runs[at + 1].start + 1)
-    return [run for run in runs if run.text]
+    return runs
 
 
 def _without_words(source: str, offset: int) -> Iterator[Run]:

@@ -1,75 +1,158 @@
 """Word documents, read straight from their XML so that every equation is either converted or reported."""
 
 import re
+from collections.abc import Iterator
 
+from loaders import limits
 from loaders.documents.elements import Element, name_of
+from loaders.office import pasted
+from loaders.office.blanks import write_blanks
 from loaders.office.numbering import Numbering
 from loaders.office.package import Package, attribute, setting
 from loaders.office.runs import SKIPPED, Runs
+from loaders.office.styles import Styles
 from loaders.piece import Piece
-from loaders.text.manuscript import Manuscript
+from loaders.text.manuscript import Block, Manuscript, TableCell, table_block
+
+_NOT_A_TITLE = re.compile(
+    r"[绝机保]密|姓\s*名|班\s*级|时\s*间|满\s*分|总\s*分|命题|___|[。？?]|^\W*\d{1,3}[.．、]|^第.{1,3}卷"
+)
+_WIDEST_CELL = 63
+"""Word allows no more columns."""
+_DEEPEST_PASTE = 3
 
 
 def read(piece: Piece, manuscript: Manuscript) -> None:
     assert isinstance(piece.content, bytes)
-    package = Package(piece.content, ".docx")
-    main = next(iter(package.links("", "/officeDocument").values()), "word/document.xml")
-    document = package.xml(main)
-    if document is None or name_of(document) != "document":
-        raise package.damaged()
-    properties = package.xml("docProps/core.xml")
-    reader = _Reader(package, manuscript)
-    reader.read_part(main, document)
-    for part in ("word/footnotes.xml", "word/endnotes.xml"):
-        if (notes := package.xml(part)) is not None:
-            reader.read_part(part, notes)
-    # The stored title is often a template's, so the page's own heading comes first.
-    if properties is not None and not any(block.level for block in manuscript.blocks[:3]):
-        manuscript.title = properties.findtext("{*}title") or ""
+    reader = _Reader(Package(piece.content, ".docx"), manuscript, 0)
+    manuscript.blocks += reader.read()
+    # The title in a file's properties is mostly a template's or a website's, so only the page's own counts.
+    if not any(block.level for block in manuscript.blocks[:3]):
+        manuscript.title = " ".join(reader.title)
 
 
 class _Reader:
-    def __init__(self, package: Package, manuscript: Manuscript) -> None:
+    def __init__(self, package: Package, manuscript: Manuscript, depth: int) -> None:
         self._package = package
         self._manuscript = manuscript
-        self._numbering = Numbering(package.xml("word/numbering.xml"))
-        styles = package.xml("word/styles.xml")
-        self._styles = (
-            {}
-            if styles is None
-            else {attribute(style, "styleId"): setting(style, "name") for style in styles.iterfind("{*}style")}
-        )
+        self._depth = depth
+        self._styles = Styles(package.xml("word/styles.xml"))
+        self._numbering = Numbering(package.xml("word/numbering.xml"), self._styles)
+        self._seen = 0
+        self._pasted: set[str] = set()
+        self.title: list[str] = []
 
-    def read_part(self, part: str, root: Element) -> None:
+    def read(self) -> list[Block]:
+        main = next(iter(self._package.links("", "/officeDocument").values()), "word/document.xml")
+        document = self._package.xml(main)
+        if document is None or name_of(document) != "document":
+            raise self._package.damaged()
+        blocks = self._read_part(main, document)
+        for part in ("word/footnotes.xml", "word/endnotes.xml"):
+            if (notes := self._package.xml(part)) is not None:
+                blocks += self._read_part(part, notes)
+        return blocks
+
+    def _read_part(self, part: str, root: Element) -> list[Block]:
+        self._part = part
         self._runs = Runs(self._package, part, self._manuscript)
-        for text, level in self._blocks(root):
-            self._manuscript.add(text, level=level)
+        write_blanks(root)
+        return self._blocks(root)
 
-    def _blocks(self, container: Element) -> list[tuple[str, int]]:
-        blocks = []
+    def _blocks(self, container: Element) -> list[Block]:
+        blocks: list[Block] = []
+        carried = ""
         for element in container:
             name = name_of(element)
             if name in ("p", "oMath", "oMathPara"):
-                blocks.append((self._runs.text(element, self._numbering.label(element)), self._level(element)))
+                # When a paragraph's mark is deleted, what is left of it joins the next one, and takes no number.
+                is_joined = any(
+                    element.find(f"{{*}}pPr/{{*}}rPr/{{*}}{how}") is not None for how in ("del", "moveFrom")
+                )
+                label = "" if is_joined else self._numbering.label(element)
+                text = label + carried + self._runs.text(element, "") if carried else self._runs.text(element, label)
+                carried = text if is_joined else ""
+                if text and not is_joined:
+                    blocks.append(Block(text, level=self._styles.level(element)))
+                    self._note_title(element, text)
                 for box in _text_boxes(element):
                     blocks += self._blocks(box)
-            elif name == "tr":
-                cells = ["\n".join(text for text, _ in self._blocks(cell) if text) for cell in element]
-                blocks.append((" | ".join(filter(None, cells)), 0))
+            elif name == "tbl":
+                blocks += self._table(element)
             elif name == "altChunk":
-                self._manuscript.report(
-                    "note", "", "a part pasted in another format was not read; save the file again in Word"
-                )
+                blocks += self._chunk(element)
             elif name not in SKIPPED:
                 blocks += self._blocks(element)
-        return blocks
+        return [*blocks, Block(carried)] if carried else blocks
 
-    def _level(self, paragraph: Element) -> int:
-        style = setting(paragraph, "pPr/pStyle")
-        if heading := re.fullmatch(r"(?:heading|标题) ?([1-9])|title", self._styles.get(style, style).lower()):
-            return int(heading[1] or 1)
-        outline = setting(paragraph, "pPr/outlineLvl")
-        return int(outline) + 1 if re.fullmatch("[0-8]", outline) else 0
+    def _note_title(self, paragraph: Element, text: str) -> None:
+        """A title is one or two short centred lines at the top."""
+        self._seen += 1
+        if self._seen > 3 or len(self.title) > 1 or name_of(paragraph.getparent()) != "body":
+            return
+        words = self._manuscript.source(text).strip()
+        if self._styles.setting(paragraph, "jc") == "center" and 1 < len(words) < 60 and not _NOT_A_TITLE.search(words):
+            self.title.append(text)
+        elif self.title:
+            self._seen += 3
+
+    def _table(self, table: Element) -> list[Block]:
+        rows: list[list[TableCell]] = []
+        contents: list[Block] = []
+        # For each column of the grid, where the cell stands that a merge from above would lengthen.
+        above: dict[int, tuple[int, int]] = {}
+        for row in _children(table, "tr"):
+            if row.find("{*}trPr/{*}del") is not None:
+                continue
+            column = _span(setting(row, "trPr/gridBefore"), 0)
+            rows.append([TableCell("", column)] if column else [])
+            for cell in _children(row, "tc"):
+                blocks = self._blocks(cell)
+                contents += blocks
+                text, columns = "\n".join(block.text for block in blocks), _span(setting(cell, "tcPr/gridSpan"), 1)
+                if setting(cell, "tcPr/vMerge", "restart") != "restart" and column in above:
+                    number, place = above[column]
+                    first = rows[number][place]
+                    rows[number][place] = TableCell(f"{first.text}\n{text}".strip(), first.columns, first.rows + 1)
+                elif setting(cell, "tcPr/hMerge", "restart") != "restart" and rows[-1]:
+                    first = rows[-1][-1]
+                    rows[-1][-1] = TableCell(first.text + text, first.columns + columns, first.rows)
+                else:
+                    above[column] = len(rows) - 1, len(rows[-1])
+                    rows[-1].append(TableCell(text, columns))
+                column += columns
+        # A frame round some text, or round other tables, is layout.
+        if not contents or sum(map(len, rows)) == 1 or any(block.table or block.level == 1 for block in contents):
+            return contents
+        return [table_block(rows)]
+
+    def _chunk(self, chunk: Element) -> list[Block]:
+        """Programs that write Word files paste whole documents into them, for Word to convert (17.17.2.1)."""
+        part = self._package.links(self._part).get(attribute(chunk, "id"), "")
+        if part in self._pasted:
+            return []
+        self._pasted.add(part)
+        data = self._package.read(part)
+        try:
+            if data.startswith(b"PK") and self._depth < _DEEPEST_PASTE:
+                return _Reader(Package(data, ".docx"), self._manuscript, self._depth + 1).read()
+            return pasted.blocks_of(part, data, self._manuscript)
+        except limits.Unreadable as error:
+            self._manuscript.report("note", "", f"a part pasted in another format was not read: {error}")
+            return []
+
+
+def _span(written: str, default: int) -> int:
+    return min(max(int(written), default), _WIDEST_CELL) if re.fullmatch("[0-9]{1,4}", written) else default
+
+
+def _children(element: Element, name: str) -> Iterator[Element]:
+    """Rows and cells may be wrapped in content controls."""
+    for inner in element:
+        if name_of(inner) == name:
+            yield inner
+        elif name_of(inner) in ("sdt", "sdtContent", "customXml", "ins"):
+            yield from _children(inner, name)
 
 
 def _text_boxes(element: Element) -> list[Element]:

@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 
 from loaders.documents.elements import Element, name_of
+from loaders.lengths import stated_size, style_of
+from loaders.model import Size, View
 from loaders.office.package import Package, attribute
-from loaders.text.manuscript import Manuscript, Size
+from loaders.text.manuscript import Manuscript
 
 _EMU_IN_A_POINT = 12_700
-_POINTS = {"pt": 1.0, "in": 72.0, "cm": 72 / 2.54, "mm": 72 / 25.4, "pc": 12.0, "px": 0.75}
-_LENGTH = re.compile(rf"(?<![\w-])(width|height): ?(\d{{0,5}}\.?\d{{1,9}})({'|'.join(_POINTS)})")
+# Question sites hide their logo in the text, in pictures of a point or two.
+_SMALLEST = 3
+_NUMBER = re.compile(r"(-?\d{0,9}\.?\d{1,9})(fd?|%)?")
+# A chart, a diagram, or a figure put together from lines and shapes.
+_DRAWN = ("{*}chart", "{*}relIds", "{*}wgp", "{*}wpc", "{*}group")
+_STROKES = ("{*}chart", "{*}relIds", "{*}wsp", "{*}line", "{*}oval", "{*}rect", "{*}polyline", "{*}arc")
 
 
 class Pictures:
@@ -20,27 +26,73 @@ class Pictures:
 
     def figures(self, element: Element) -> str:
         """The tokens for the pictures in a `drawing`, `pict` or `object`."""
-        return "".join(
-            self._manuscript.picture(part, self._package.read(part), size) for part, size in self._parts(element)
-        )
+        tokens = [
+            self._manuscript.picture(part or "a linked picture", self._package.read(part), size, view)
+            for part, size, view in self._parts(element)
+            if not 0 < max(size) < _SMALLEST
+        ]
+        if not tokens and all(next(element.iter(*names), None) is not None for names in (_DRAWN, _STROKES)):
+            return self._manuscript.picture("a drawing made of shapes", b"")
+        return "".join(tokens)
 
     def unread(self, element: Element) -> str:
         """The token for an equation that could not be read: its preview, or a mark. Only now is a preview drawn."""
-        part, size = next(self._parts(element), ("", (0, 0)))
-        return self._manuscript.unread(self._package.read(part), size)
+        for part, size, view in self._parts(element):
+            return self._manuscript.unread(self._package.read(part), size, view)
+        return self._manuscript.unread()
 
-    def _parts(self, element: Element) -> Iterator[tuple[str, Size]]:
+    def _parts(self, element: Element) -> Iterator[tuple[str, Size, View]]:
         for picture in element.iter("{*}blip", "{*}imagedata"):
-            yield self._links.get(attribute(picture, "embed") or attribute(picture, "id"), ""), _size(picture)
+            # An empty `imagedata` only says that a shape has no picture.
+            if link := attribute(picture, "embed") or attribute(picture, "id") or attribute(picture, "link"):
+                is_old = name_of(picture) == "imagedata"
+                size, view = _old_look(picture) if is_old else _look(picture)
+                yield self._links.get(link, ""), size, view
 
 
-def _size(picture: Element) -> Size:
-    for holder in picture.iterancestors():
-        if name_of(holder) in ("inline", "anchor"):
-            extent = [attribute(holder.find("{*}extent"), side) for side in ("cx", "cy")]
-            width, height = (int(n) / _EMU_IN_A_POINT if re.fullmatch("[0-9]{1,9}", n) else 0 for n in extent)
-            return width, height
-        sides = {side: float(n) * _POINTS[unit] for side, n, unit in _LENGTH.findall(holder.get("style", ""))}
-        if len(sides) == 2:
-            return sides["width"], sides["height"]
-    return 0, 0
+def _number(written: str | None) -> float:
+    """VML writes a fraction as a count of 65,536ths, with an f. Strict files write percentages with their sign."""
+    if not (number := _NUMBER.fullmatch(written or "")):
+        return 0
+    return float(number[1]) * {"f": 1 / 65_536, "fd": 1 / 65_536, "%": 1_000, None: 1}[number[2]]
+
+
+def _cut(share: float) -> float:
+    """Less than a hundredth shows nothing worth drawing the picture again for, and a negative share only pads it."""
+    return share if 0.01 <= share < 1 else 0
+
+
+def _look(blip: Element) -> tuple[Size, View]:
+    picture = blip.getparent().getparent()
+    frame = picture.find("{*}spPr/{*}xfrm")
+    groups = list(blip.iterancestors("{*}wgp", "{*}grpSp", "{*}wpc"))
+    extent = next((holder.find("{*}extent") for holder in blip.iterancestors("{*}inline", "{*}anchor")), None)
+    width, height = _extent(frame.find("{*}ext") if groups and frame is not None else extent)
+    for group in groups:
+        outer, inner = (_extent(group.find(f"{{*}}grpSpPr/{{*}}xfrm/{{*}}{name}")) for name in ("ext", "chExt"))
+        if all(inner):
+            width, height = width * outer[0] / inner[0], height * outer[1] / inner[1]
+    shown = blip.getparent().find("{*}srcRect")
+    left, top, right, bottom = (_cut(_number(attribute(shown, side)) / 100_000) for side in "ltrb")
+    flips = (attribute(frame, name) in ("1", "true") for name in ("flipH", "flipV"))
+    return (width, height), View(left, top, right, bottom, _number(attribute(frame, "rot")) / 60_000 % 360, *flips)
+
+
+def _extent(extent: Element | None) -> Size:
+    width, height = (max(_number(attribute(extent, side)), 0) / _EMU_IN_A_POINT for side in ("cx", "cy"))
+    return width, height
+
+
+def _old_look(image: Element) -> tuple[Size, View]:
+    style = style_of(image.getparent().get("style", ""))
+    width, height = stated_size(style.get("width", ""), style.get("height", ""))
+    # Inside a group, bare numbers count the group's own units.
+    for group in image.iterancestors("{*}group"):
+        outer = style_of(group.get("style", ""))
+        room = stated_size(outer.get("width", ""), outer.get("height", ""))
+        units = stated_size(*group.get("coordsize", "1000,1000").partition(",")[::2])
+        if all(units):
+            width, height = width * room[0] / units[0], height * room[1] / units[1]
+    left, top, right, bottom = (_cut(_number(image.get(f"crop{side}"))) for side in ("left", "top", "right", "bottom"))
+    flips = (axis in style.get("flip", "") for axis in "xy")
+    return (width, height), View(left, top, right, bottom, _number(style.get("rotation")) % 360, *flips)

@@ -10,7 +10,6 @@ from formulas.characters import HAN, has_han
 from loaders.documents.elements import Element, name_of, parse_xml, tex
 from loaders.limits import Unreadable, check_depth
 from loaders.office import symbol_font
-from loaders.office.blanks import with_blanks
 from loaders.office.equations import latex, omml
 from loaders.office.equations.fields import Code, circled, field_to_latex
 from loaders.office.equations.joining import Equation, join_neighbours
@@ -164,8 +163,6 @@ class Runs:
             self._add(Code(text, position, font))  # In a field's code, a sign may be syntax whatever its font.
         elif text:
             text = symbol_font.shown(text, font)
-            if "u" in properties:
-                text = with_blanks(text.replace("\t", " "), element)
             self._add(Code(" " if name == "sym" and "\ue000" <= text <= "\uf8ff" else text, position))
 
     def _look(self, properties: dict[str, Element], text: str) -> tuple[str, str]:
@@ -248,8 +245,8 @@ class Runs:
             self._add(_Token(self._pictures.unread(element), _MATHTYPE))
         elif pictures and _is_in_line(element):
             self._add(_Token(self._pictures.unread(element), _PICTURE))
-        elif pictures:
-            self._add(_Token(self._pictures.figures(element)))
+        elif figures := self._pictures.figures(element):
+            self._add(_Token(figures))
 
     def _group(self, element: Element, objects: list[Element], pictures: list[Element]) -> None:
         """The equations of a drawing are its labels, so each stands alone."""

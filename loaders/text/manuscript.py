@@ -6,17 +6,35 @@ a formula. `document` puts the formulas back, and looks for more in the prose be
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from loaders import figures
-from loaders.model import UNREAD_FORMULA, Cell, Document, Fault, Figure, Paragraph, Role, Span
+from loaders.model import (
+    UNREAD_FIGURE,
+    UNREAD_FORMULA,
+    WHOLE,
+    Cell,
+    Document,
+    Fault,
+    Figure,
+    Paragraph,
+    Problem,
+    Role,
+    Size,
+    Span,
+    View,
+)
 from loaders.text.macros import DEFINITION, Macros
 from loaders.text.prose import find_formulas
+from loaders.text.tables import with_cells
 from loaders.text.tokens import SWALLOWED_LINE, TOKEN, token
 
 _TOKENS = re.compile(f"({TOKEN})")
+_LEADING_TOKENS = re.compile(rf"(?:{TOKEN}\s*)+")
+_MISSING = Figure("")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufdd0-\ufdef\ufffe\uffff\ud800-\udfff]")
 _SPACES = re.compile(" {2,}")
 _ODD_SPACES = re.compile("[\t\xa0\x0b\x0c\r]")
@@ -26,10 +44,6 @@ _SENTENCE_ENDS = tuple("。．.？?！!）)")
 
 Maths = tuple[str, str]
 """A formula and its delimiter, which is empty for one found in prose. A plain tuple, since there are millions."""
-
-
-Size = tuple[float, float]
-"""A width and a height in points; 0 where the source states none."""
 
 
 class TableCell(NamedTuple):
@@ -67,6 +81,7 @@ class Manuscript:
         self.missing_figures: list[str] = []
         self.images = dict(images)
         self.macros = Macros(self._give_up_macro)
+        self._figures: dict[tuple[bytes, Size, View], Figure | None] = {}
         self._atoms: dict[str, Maths | Figure | str] = {}
 
     def maths(self, latex: str, display: bool = False) -> str:
@@ -81,21 +96,27 @@ class Manuscript:
         """Text, such as code, in which nothing is a mark or a formula."""
         return self._token(_INVISIBLE.sub("", self.source(text)))
 
-    def picture(self, reference: str, data: bytes | None = None, size: Size = (0, 0)) -> str:
+    def picture(self, reference: str, data: bytes | None = None, size: Size = (0, 0), view: View = WHOLE) -> str:
+        """A figure, or a mark if it is missing or cannot be shown."""
         reference = reference.strip()
         if data is None:
             data = figures.embedded(reference) if reference.startswith("data:") else self.images.get(reference)
-        if figure := data and figures.figure_of(data):
-            return self._token(replace(figure, width=round(size[0], 1), height=round(size[1], 1)))
+        if data and (figure := self._figure(data, size, view)):
+            return self._token(figure)
         if reference and not figures.is_remote(reference):
             self.missing_figures.append(reference)
-        return ""
+        return self._token(_MISSING) if reference else ""
 
-    def unread(self, picture: bytes = b"", size: Size = (0, 0)) -> str:
+    def unread(self, picture: bytes = b"", size: Size = (0, 0), view: View = WHOLE) -> str:
         """A formula that could not be read. Its picture shows it if there is one, and otherwise a mark does."""
-        if figure := picture and figures.figure_of(picture):
-            return self._token(replace(figure, width=round(size[0], 1), height=round(size[1], 1), is_formula=True))
+        if picture and (figure := self._figure(picture, size, view)):
+            return self._token(replace(figure, is_formula=True))
         return self._token(UNREAD_FORMULA)
+
+    def _figure(self, data: bytes, size: Size, view: View) -> Figure | None:
+        if (key := (data, size, view)) not in self._figures:
+            self._figures[key] = figures.figure_of(data, size, view)
+        return self._figures[key]
 
     def blank(self, width: int = 6) -> str:
         """A line for the pupil's answer, as wide as so many Latin letters."""
@@ -119,18 +140,51 @@ class Manuscript:
 
     def plain(self, text: str) -> str:
         """The text on one line, as a title or heading shows it."""
-        return " ".join(self._restore(_tidy(text), [], []).split())
+        return " ".join(self._restore(_tidy(text), [], []).replace(UNREAD_FIGURE, "").split())
 
-    def document(self, identifier: str, title: str, blocks: Iterable[Block], heading: str = "") -> Document:
+    def only_figures(self, text: str) -> list[str]:
+        """The tokens of a text that holds figures and nothing else."""
+        keys = _TOKENS.findall(text) if len(text) < 400 else []
+        are_figures = all(isinstance(self._atoms.get(key), Figure) for key in keys)
+        return keys if are_figures and not _TOKENS.sub("", text).strip() else []
+
+    def figures_last(self, text: str) -> str:
+        """A figure that floats beside a paragraph is often anchored before its first word."""
+        leading = _LEADING_TOKENS.match(text)
+        if leading and leading.end() < len(text) and self.only_figures(leading[0]):
+            return f"{text[leading.end() :]}\n{leading[0].strip()}"
+        return text
+
+    @contextmanager
+    def aside(self) -> Iterator[list[Block]]:
+        """Gathers the blocks that a reader adds meanwhile, and leaves the title and metadata as they were."""
+        kept = self.blocks, self.title, self.metadata
+        self.blocks, self.metadata = [], []
+        try:
+            yield self.blocks
+        finally:
+            self.blocks, self.title, self.metadata = kept
+
+    def paragraphs(self, blocks: Iterable[Block], heading: str = "") -> list[Paragraph]:
         paragraphs = []
         for block in self._joined(blocks):
             if block.level:
                 heading = self.plain(block.text)
-            paragraph = self._paragraph(block, heading)
+            paragraph = with_cells(self._paragraph(block, heading))
             if paragraph.text or paragraph.figures:
                 paragraphs.append(paragraph)
+        return paragraphs
+
+    def document(
+        self,
+        identifier: str,
+        title: str,
+        paragraphs: tuple[Paragraph, ...],
+        problems: tuple[Problem, ...],
+        is_problem: bool = False,
+    ) -> Document:
         metadata = tuple((_INVISIBLE.sub("", key), _INVISIBLE.sub("", value)) for key, value in self.metadata)
-        return Document(_INVISIBLE.sub("", identifier), title, tuple(paragraphs), metadata)
+        return Document(_INVISIBLE.sub("", identifier), title, paragraphs, metadata, problems, is_problem)
 
     def _token(self, atom: Maths | Figure | str) -> str:
         key = token(len(self._atoms))
@@ -167,7 +221,7 @@ class Manuscript:
             return False
         if isinstance(atom, tuple):
             return atom[1] == "$$" and not last.text.endswith(_SENTENCE_ENDS)
-        return isinstance(atom, Figure)
+        return isinstance(atom, Figure) and not atom.is_formula
 
     def _paragraph(self, block: Block, heading: str) -> Paragraph:
         spans: list[Span] = []
@@ -178,8 +232,8 @@ class Manuscript:
         else:
             text = self._restore(find_formulas(_tidy(block.text).strip(), self._prose), spans, pictures)
         if pictures and not cells and text.endswith(("\n", " ")):
-            text = text.rstrip()
-            pictures = [replace(figure, at=None) if (figure.at or 0) > len(text) else figure for figure in pictures]
+            text, whole = text.rstrip(), text
+            pictures = [_before_the_end(figure, whole, len(text)) for figure in pictures]
         return Paragraph(
             text,
             tuple(spans),
@@ -217,6 +271,8 @@ class Manuscript:
                 start = position + len(delimiter)
                 spans.append(Span(start, start + len(latex), "markup" if delimiter else "prose"))
                 parts[index] = f"{delimiter}{latex}{delimiter}"
+            elif atom is _MISSING:
+                parts[index] = UNREAD_FIGURE
             elif isinstance(atom, Figure):
                 pictures.append(replace(atom, at=position))
                 parts[index] = UNREAD_FORMULA if atom.is_formula else ""
@@ -227,6 +283,13 @@ class Manuscript:
 
     def _prose(self, formula: str) -> str:
         return self._token((formula, ""))
+
+
+def _before_the_end(figure: Figure, text: str, end: int) -> Figure:
+    """The figure as it stands when the white space from `end` on is dropped."""
+    if figure.at is None or figure.at <= end:
+        return figure
+    return replace(figure, at=None if "\n" in text[end : figure.at] else end)
 
 
 def table_block(table: Table, line: int = 0, page: int = 0, role: Role = "") -> Block:

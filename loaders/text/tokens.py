@@ -9,6 +9,8 @@ TOKEN_CHARACTERS = "\U000f0000-\U0010fffd"
 TOKEN = "[\U000f0000-\U000ffffd][\U00100000-\U0010fffd]"
 SWALLOWED_LINE = "\ufdd0"
 """Stands in for a line break that was inside a token or a comment, so that lines can still be counted."""
+FILLED_START, FILLED_END = "\ufdd1", "\ufdd2"
+"""These stand round an answer that a teacher's copy has written on a blank."""
 LINE_BREAK = "\r"
 """A break that the author asked for, in a format whose own line ends are only spaces."""
 

@@ -50,7 +50,7 @@ def concept_page(generation: Generation, visit: Visit) -> str:
         edges=[asdict(edge) for edge in found.graph.edges],
         path=sections_of(generation, iri),
         total=result["total"],
-        hits=[shown(generation, hit) for hit in result["hits"]],
+        hits=[shown(generation, hit, visit.language) for hit in result["hits"]],
     )
 
 

@@ -4,8 +4,8 @@ from http import HTTPStatus
 
 from pyoxigraph import NamedNode
 
+from gougu.web.blocks import blocks_of
 from gougu.web.hits import shown
-from gougu.web.problems import is_heading, problems_of
 from gougu.web.rendering import render
 from gougu.web.visits import Visit
 from kg.documents import has_document, read_document
@@ -28,6 +28,7 @@ def document_page(generation: Generation, visit: Visit, fault: str = "") -> str:
     document, origin = read_document(triples, document_id)
     node = NamedNode(document_iri(document_id))
     similar = search(generation, Request("", like=document_id, limit=SIMILAR_PROBLEMS, fold=True, language=language))
+    numbered = list(enumerate(document.paragraphs))
     return render(
         visit,
         "document",
@@ -35,11 +36,10 @@ def document_page(generation: Generation, visit: Visit, fault: str = "") -> str:
         source=origin.name,
         subject=value(triples, node, GG.subject).removeprefix(SECTION.iri),
         stage=value(triples, node, GG.stage).removeprefix(GG.iri),
-        problems=problems_of(document, origin.name),
-        is_heading=is_heading,
+        problems=[blocks_of(numbered[start:end], language) for start, end, _ in document.problems],
         tags=tags_of(generation, document_id, language),
         confirmed=values(triples, node, GG.confirmed_tag),
         rejected=[describe(generation, iri, language) for iri in sorted(values(triples, node, GG.rejected_tag))],
-        hits=[shown(generation, hit) for hit in similar["hits"]],
+        hits=[shown(generation, hit, visit.language) for hit in similar["hits"]],
         fault=fault,
     )

@@ -59,7 +59,7 @@ def _results(generation: Generation, visit: Visit, request: Request, result: Res
         "results",
         request=request,
         result=result,
-        hits=[shown(generation, hit) for hit in result["hits"]],
+        hits=[shown(generation, hit, visit.language) for hit in result["hits"]],
         page=request.offset // request.limit + 1,
         pages=ceil(result["total"] / request.limit),
         chosen=chosen,

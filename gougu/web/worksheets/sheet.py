@@ -6,22 +6,24 @@ from io import BytesIO
 from typing import NamedTuple
 
 from formulas.errors import GouguError
+from gougu.web.blocks import Block, blocks_of
 from gougu.web.language import phrase
-from gougu.web.problems import ANSWER_ROLES, guess_question, is_heading, is_record, problems_of
-from gougu.web.runs import Run, runs_of
+from gougu.web.runs import Run
 from gougu.web.visits import Visit
 from kg.documents import has_document, read_document
 from kg.store.generations import Generation, Store
 from kg.triples import writable
-from loaders.model import Paragraph
-from loaders.text.roles import number_of
+from loaders.model import ANSWER_ROLES, Document, Figure, Paragraph, Problem
+from loaders.problems.markers import number_of
 
 MAX_PICKS = 200
 MAX_PIXELS = 2000
-# The widest that a figure is printed.
+# The widest that a figure of no stated size is printed, and the room of a line.
 FIGURE_CENTIMETRES = 8.0
+LINE_CENTIMETRES = 15.5
+_PIXELS_IN_A_CENTIMETRE = 96 / 2.54
+_POINTS_IN_A_CENTIMETRE = 72 / 2.54
 _PICK = re.compile(r"(\d{1,9})(?:\+(\d{1,9}))?:(.+)", re.DOTALL)
-_OWN_NUMBER = re.compile(r"\s*(?:第 ?\d+ ?题|(?i:problem|question|exercise) ?\d+|\d+(?= ?[.．、]))[\s.．、:：]*")
 
 
 class Pick(NamedTuple):
@@ -35,19 +37,15 @@ class Pick(NamedTuple):
         return f"{self.start}+{self.length}:{self.id}" if self.length else f"{self.start}:{self.id}"
 
 
-class Block(NamedTuple):
-    runs: list[Run]
-    figures: list[str]
-
-
 @dataclass(frozen=True)
 class Item:
     pick: Pick
     title: str
     question: list[Block]
     answer: list[Block]
-    # Whether the document leaves it to a guess where the question ends.
-    is_unmarked: bool
+    # Whether the document leaves it to a guess where the question ends, and how many paragraphs it now takes.
+    is_unsure: bool = False
+    length: int = 0
 
 
 @dataclass(frozen=True)
@@ -66,9 +64,11 @@ class Sheet:
         return [(number, item.answer) for number, item in enumerate(self.items, 1) if self.has_key and item.answer]
 
     @property
-    def figures(self) -> list[str]:
+    def figures(self) -> list[Figure]:
         parts = [item.question for item in self.items] + [answer for _, answer in self.key]
-        return list(dict.fromkeys(name for blocks in parts for block in blocks for name in block.figures))
+        blocks = [block for part in parts for block in part]
+        texts = [block.runs for block in blocks] + [cell.runs for block in blocks for row in block.rows for cell in row]
+        return list(dict.fromkeys(run.figure for runs in texts for run in runs if run.figure))
 
     def say(self, english: str) -> str:
         return phrase(self.language, english)
@@ -77,7 +77,12 @@ class Sheet:
 class Picture(NamedTuple):
     file: str
     content: bytes
-    centimetres: float
+    # In centimetres.
+    width: float
+    height: float
+
+
+Pictures = dict[Figure, Picture]
 
 
 def picks_of(visit: Visit) -> list[Pick]:
@@ -110,9 +115,11 @@ def edited(picks: list[Pick], edit: str) -> list[Pick]:
 def sheet_of(generation: Generation, visit: Visit) -> Sheet:
     picks = picks_of(visit)
     missing = [pick.id for pick in picks if not has_document(generation.triples, pick.id)]
+    material: list[Paragraph] = []
+    found = ((read_document(generation.triples, pick.id)[0], pick) for pick in picks if pick.id not in missing)
     return Sheet(
         title=" ".join(writable(visit.one("title")).split()) or phrase(visit.language, "Worksheet"),
-        items=[_item(generation, pick) for pick in picks if pick.id not in missing],
+        items=[_item(document, pick, material, visit.language) for document, pick in found],
         missing=missing,
         has_key=visit.one("answers") == "key",
         has_room=bool(visit.one("room")),
@@ -120,47 +127,70 @@ def sheet_of(generation: Generation, visit: Visit) -> Sheet:
     )
 
 
-def _item(generation: Generation, pick: Pick) -> Item:
-    document, origin = read_document(generation.triples, pick.id)
-    problems = problems_of(document, origin.name)
-    start, end = next((problem for problem in problems if pick.start < problem.end), problems[-1])
-    own = document.paragraphs[start:end]
-    paragraphs = tuple(paragraph for paragraph in own if not is_heading(paragraph)) or own
-    is_unmarked = len(paragraphs) > 1 and not any(paragraph.role for paragraph in paragraphs)
-    length = len(paragraphs)
-    if is_unmarked:
-        # A problem from a paper is seldom followed by an unmarked solution; a record of a bank often is.
-        length = pick.length or (guess_question(paragraphs) if is_record(origin.name) else length)
-    is_answer = [at >= length or paragraph.role in ANSWER_ROLES for at, paragraph in enumerate(paragraphs)]
-    question, answer = (
-        _blocks([paragraph for paragraph, found in zip(paragraphs, is_answer, strict=True) if found == wanted])
-        for wanted in (False, True)
-    )
-    return Item(pick, document.title, question, answer, is_unmarked)
+def _item(document: Document, pick: Pick, printed: list[Paragraph], language: str) -> Item:
+    """`printed` is the material of the problem before, which is not printed twice. It is updated for the next one."""
+    problems = document.problems or (Problem(0, 0),)
+    problem = next((problem for problem in problems if pick.start < problem.end), problems[-1])
+    own = document.paragraphs[problem.start : problem.end]
+    paragraphs = [paragraph for paragraph in own if not paragraph.is_heading] or list(own)
+    if problem.guess:
+        length = pick.length or problem.guess - (len(own) - len(paragraphs))
+        question, answer = paragraphs[:length], paragraphs[length:]
+    else:
+        question = [paragraph for paragraph in paragraphs if paragraph.role not in ANSWER_ROLES]
+        answer = [paragraph for paragraph in paragraphs if paragraph.role in ANSWER_ROLES]
+    material = [paragraph for paragraph in question if paragraph.is_material]
+    asked = blocks_of(list(enumerate(question)), language)
+    if len(asked) > len(material):
+        asked[len(material)] = _without_number(asked[len(material)])
+    if material == printed:
+        del asked[: len(material)]
+    printed[:] = material
+    shown = [block for block in asked if block.runs or block.rows]
+    return Item(pick, document.title, shown, _labelled(answer, language), bool(problem.guess), len(question))
 
 
-def _blocks(paragraphs: list[Paragraph]) -> list[Block]:
-    """Without the number that the problem had in its own paper."""
-    blocks = [Block(runs_of(p.text, p.formulas), [figure.name for figure in p.figures]) for p in paragraphs]
-    if blocks and (runs := blocks[0].runs) and runs[0].kind == "prose" and number_of(runs[0].text) is not None:
-        number = _OWN_NUMBER.match(runs[0].text)
-        runs[0] = runs[0]._replace(text=runs[0].text[number.end() if number else 0 :])
+def _without_number(block: Block) -> Block:
+    """The worksheet counts for itself."""
+    if not block.runs or block.runs[0].kind != "prose":
+        return block
+    text = block.runs[0].text
+    number = number_of(text)
+    if not number or number.family == "enclosed" or (number.is_weak and number.style != "．"):
+        return block
+    rest = [block.runs[0]._replace(text=text[number.end :].lstrip()), *block.runs[1:]]
+    return block._replace(runs=[run for run in rest if run.text or run.figure])
+
+
+def _labelled(answer: list[Paragraph], language: str) -> list[Block]:
+    """Answers that stood between their sub-questions must say in the key which they answer."""
+    blocks = blocks_of(list(enumerate(answer)), language)
+    for at, paragraph in enumerate(answer):
+        if (
+            paragraph.subquestion
+            and blocks[at].runs
+            and (not at or answer[at - 1].subquestion != paragraph.subquestion)
+        ):
+            blocks[at].runs.insert(0, Run("prose", f"({paragraph.subquestion}) ", 0))
     return blocks
 
 
-def pictures_of(store: Store, sheet: Sheet) -> dict[str, Picture]:
-    """By figure, as PNG or JPEG, which are what both Word and LaTeX take. A damaged one is left out."""
+def pictures_of(store: Store, sheet: Sheet) -> Pictures:
+    """As PNG or JPEG, which are what both Word and LaTeX take. A damaged one is left out, and shown by a mark."""
     from PIL import Image
 
     pictures = {}
-    for number, name in enumerate(sheet.figures, 1):
-        kind, content = ("jpeg" if name.endswith(".jpg") else "png"), BytesIO()
+    for number, figure in enumerate(sheet.figures, 1):
+        kind, content = ("jpeg" if figure.name.endswith(".jpg") else "png"), BytesIO()
         try:
-            with Image.open(store.figure(name) or BytesIO()) as image:
-                width = min(FIGURE_CENTIMETRES, FIGURE_CENTIMETRES * image.width / image.height, image.width / 38)
+            with Image.open(store.figure(figure.name) or BytesIO()) as image:
+                shape = image.width / image.height
+                usual = min(FIGURE_CENTIMETRES, FIGURE_CENTIMETRES * shape, image.width / _PIXELS_IN_A_CENTIMETRE)
                 image.thumbnail((MAX_PIXELS, MAX_PIXELS))
                 image.convert("RGB" if kind == "jpeg" else "RGBA").save(content, kind, quality=92)
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
             continue
-        pictures[name] = Picture(f"figures/{number}.{kind}", content.getvalue(), width)
+        width = min((figure.width or figure.height * shape) / _POINTS_IN_A_CENTIMETRE or usual, LINE_CENTIMETRES)
+        shape = figure.width / figure.height if figure.width and figure.height else shape
+        pictures[figure] = Picture(f"figures/{number}.{kind}", content.getvalue(), width, width / shape)
     return pictures

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from io import StringIO
 
 from formulas.notation import display_latex
+from gougu.web.blocks import Block, Cell, column_widths, grid_of, lines_of
 from gougu.web.runs import Run
-from gougu.web.worksheets.sheet import Block, Picture, Sheet
-
-Pictures = dict[str, Picture]
+from gougu.web.worksheets.sheet import LINE_CENTIMETRES, Pictures, Sheet
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>$&~#|]|(?:^|(?<=\n))[-+=]")
 _LIST_NUMBER = re.compile(r"^(\s*\d+)([.)])(?=\s)", re.MULTILINE)
@@ -17,6 +16,8 @@ _TEX_SIGNS = str.maketrans(
     {sign: "\\" + sign for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "\n": "\\par\n"}
 )
+# What LaTeX adds to the width of a table's cell, in centimetres.
+_TEX_PADDING = 0.44
 _PREAMBLE = r"""% Compile with XeLaTeX.
 \PassOptionsToPackage{no-math}{fontspec}
 \documentclass[a4paper,11pt]{article}
@@ -40,9 +41,10 @@ _PREAMBLE = r"""% Compile with XeLaTeX.
 """
 
 
-def _joined(runs: list[Run], prose: Callable[[str], str], display: str = "\n$${}$$\n") -> str:
+def _joined(runs: list[Run], write: Callable[[Run], str], display: str = "\n$${}$$\n") -> str:
+    """`write` writes what is not maths."""
     forms = {"inline": "${}$", "display": display}
-    parts = [prose(run.words) if run.kind == "prose" else forms[run.kind].format(_latex(run)) for run in runs]
+    parts = [forms[run.kind].format(_latex(run)) if run.kind in forms else write(run) for run in runs]
     # Two formulas that touch would read as the opening of a displayed one.
     return "".join(
         part + (" " if part.endswith("$") and after.startswith("$") else "")
@@ -59,24 +61,31 @@ def _markdown_prose(words: str) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN_SIGN.sub(r"\\\g<0>", words)).replace("\n", "  \n")
 
 
-def _paragraphs(
-    blocks: list[Block], pictures: Pictures, text: Callable[[list[Run]], str], figure: Callable[[Picture], str]
-) -> str:
-    parts = [
-        part
-        for block in blocks
-        for part in (text(block.runs), *(figure(pictures[name]) for name in block.figures if name in pictures))
-    ]
-    return "\n\n".join(filter(None, parts))
+def _markdown(blocks: list[Block], pictures: Pictures, prose: Callable[[str], str]) -> str:
+    def write(run: Run) -> str:
+        if picture := run.figure and pictures.get(run.figure):
+            if run.figure and run.figure.width:  # Markdown's own pictures have no size.
+                return f'<img src="{picture.file}" width="{picture.width * 96 / 2.54:.0f}">'
+            return f"![]({picture.file})"
+        return prose(run.words)
 
+    def table(block: Block) -> str:
+        """Markdown cannot merge cells, so what a merged cell covers is left empty."""
+        grid = grid_of(block.rows)
+        columns = range(max(column + cell.columns for (_, column), cell in grid.items()))
+        texts = {place: re.sub(r"\s*\n", "<br>", _joined(cell.runs, write, "${}$")) for place, cell in grid.items()}
+        rows = [[texts.get((row, column), "") for column in columns] for row in range(len(block.rows))]
+        return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(columns), *rows[1:]])
 
-def _markdown_figure(picture: Picture) -> str:
-    return f"![]({picture.file})"
+    return "\n\n".join(
+        table(line[0]) if line[0].rows else "\u3000\u3000".join(_joined(block.runs, write) for block in line)
+        for line in lines_of(blocks)
+    )
 
 
 def markdown(sheet: Sheet, pictures: Pictures) -> bytes:
     def numbered(number: int, blocks: list[Block]) -> str:
-        text = _paragraphs(blocks, pictures, lambda runs: _joined(runs, _markdown_prose), _markdown_figure)
+        text = ("\n\n" if blocks and blocks[0].rows else "") + _markdown(blocks, pictures, _markdown_prose)
         return f"{number}. " + re.sub(r"\n(?=.)", "\n" + " " * len(f"{number}. "), text)
 
     parts = [f"# {_markdown_prose(sheet.title)}"]
@@ -87,21 +96,65 @@ def markdown(sheet: Sheet, pictures: Pictures) -> bytes:
     return "\n\n".join(parts).encode() + b"\n"
 
 
+def _tex_prose(words: str) -> str:
+    return words.translate(_TEX_SIGNS)
+
+
+def _tex(runs: list[Run], pictures: Pictures, display: str = "\n\\[{}\\]\n") -> str:
+    def write(run: Run) -> str:
+        if picture := run.figure and pictures.get(run.figure):
+            size = f"width={picture.width:.2f}cm,height={picture.height:.2f}cm"
+            return rf"\raisebox{{-.4\height}}{{\includegraphics[{size}]{{{picture.file}}}}}"
+        if run.kind == "blank":
+            return rf"\underline{{\hspace{{{min(len(run.words), 60) / 2:g}em}}}}"
+        return _tex_prose(run.words)
+
+    return _joined(runs, write, display)
+
+
+def _tex_table(block: Block, pictures: Pictures) -> str:
+    grid = grid_of(block.rows)
+    widths = column_widths(grid, LINE_CENTIMETRES - 1)
+    lines = [r"\begin{tabular}{" + "|c" * len(widths) + r"|}\hline"]
+    # For each column, the merged cell above that still covers it, with the row after its last.
+    open_cells: dict[int, tuple[Cell, int]] = {}
+    for row in range(len(block.rows)):
+        cells, rules, column = [], [], 0
+        while column < len(widths):
+            if (row, column) in grid or open_cells.get(column, (None, 0))[1] <= row:
+                cell = grid.get((row, column), Cell([]))
+                open_cells[column] = cell, row + cell.rows
+                text = _tex(cell.runs, pictures, "${}$").replace("\\par\n", r"\endgraf ")
+            else:
+                cell, text = open_cells[column][0], ""
+            room = sum(widths[column : column + cell.columns]) - _TEX_PADDING
+            box = rf"\parbox[c]{{{room:.2f}cm}}{{\centering\smallskip\strut {text}\strut\endgraf\smallskip}}"
+            cells.append(rf"\multicolumn{{{cell.columns}}}{{{'c|' if column else '|c|'}}}{{{box}}}")
+            if open_cells[column][1] == row + 1:
+                rules.append(rf"\cline{{{column + 1}-{column + cell.columns}}}")
+            column += cell.columns
+        lines.append(" & ".join(cells) + r"\\" + "".join(rules))
+    return "\n".join([*lines, r"\end{tabular}"])
+
+
+def _tex_line(line: list[Block], pictures: Pictures) -> str:
+    if line[0].rows:
+        return _tex_table(line[0], pictures)
+    if line[0].across < 2:
+        return _tex(line[0].runs, pictures)
+    share = f"{0.99 / line[0].across:.3f}"
+    return "".join(
+        rf"\parbox{{{share}\linewidth}}{{\raggedright {_tex(block.runs, pictures, '${}$')}}}" for block in line
+    )
+
+
 def latex(sheet: Sheet, pictures: Pictures) -> bytes:
-    def prose(words: str) -> str:
-        return words.translate(_TEX_SIGNS)
-
-    def figure(picture: Picture) -> str:
-        return rf"\includegraphics[width={picture.centimetres:.1f}cm]{{{picture.file}}}"
-
     def listed(items: list[tuple[int, list[Block]]], room: str) -> list[str]:
-        texts = [
-            (n, _paragraphs(b, pictures, lambda runs: _joined(runs, prose, "\n\\[{}\\]\n"), figure)) for n, b in items
-        ]
+        texts = [(n, "\n\n".join(_tex_line(line, pictures) for line in lines_of(blocks))) for n, blocks in items]
         return [r"\begin{enumerate}", *(rf"\item[{n}.] {text}{room}" for n, text in texts), r"\end{enumerate}"]
 
-    parts = [_PREAMBLE + rf"\begin{{center}}\Large\bfseries {prose(sheet.title)}\end{{center}}"]
-    parts += [prose(sheet.say("Name ____________  Class ____________  Date ____________"))]
+    parts = [_PREAMBLE + rf"\begin{{center}}\Large\bfseries {_tex_prose(sheet.title)}\end{{center}}"]
+    parts += [_tex_prose(sheet.say("Name ____________  Class ____________  Date ____________"))]
     parts += listed(
         [(n, item.question) for n, item in enumerate(sheet.items, 1)], r"\par\vspace{4cm}" if sheet.has_room else ""
     )
@@ -117,7 +170,7 @@ def table(sheet: Sheet, pictures: Pictures) -> bytes:
     writer.writerow(["id", "title", "text", "solution"][: 3 + sheet.has_key])
     for item in sheet.items:
         parts = (item.question, item.answer)[: 1 + sheet.has_key]
-        texts = [_paragraphs(blocks, pictures, lambda runs: _joined(runs, str), _markdown_figure) for blocks in parts]
+        texts = [_markdown(blocks, pictures, str) for blocks in parts]
         # A spreadsheet would run a cell that starts like a formula.
         cells = (item.pick.id, item.title, *texts)
         writer.writerow(("'" if cell.lstrip().startswith(("=", "+", "-", "@")) else "") + cell for cell in cells)

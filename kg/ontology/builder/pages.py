@@ -120,7 +120,7 @@ def _read_page(piece: Piece, title: str) -> Topic:
             topic = Topic(clean_title(manuscript.plain(heading.text)), file=piece.name, emphasised=marks)
             above[-1][1].children.append(topic)
             above.append((heading.level, topic))
-        above[-1][1].paragraphs += manuscript.document("", "", body).paragraphs
+        above[-1][1].paragraphs += manuscript.paragraphs(body)
     own = clean_title(manuscript.plain(manuscript.title))
     first = page.children[0] if page.children else None
     top = min((block.level for block in manuscript.blocks if block.level), default=0)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from formulas.characters import HAN
 from kg.ontology.builder.headings import language_of
-from loaders.model import Paragraph
+from loaders.model import UNREAD_FIGURE, Paragraph
 
 FORMULA = "\ufffc"
+_MARKS = re.compile(f"{FORMULA}|{UNREAD_FIGURE}")
 
 _SENTENCE = re.compile(
     rf".+?(?:[。．！？!?]+[」”]?|(?<![A-Z])(?<!\bi\.e)(?<!\be\.g)(?<!\bk\.a)\.(?=\s+[A-Z{HAN}]|\s*$)|$)",
@@ -50,7 +51,7 @@ def passages_of(paragraphs: Iterable[Paragraph]) -> list[list[Sentence]]:
 
 
 def _sentences_of(paragraph: Paragraph) -> list[Sentence]:
-    text, done, pieces, formulas = paragraph.text.replace(FORMULA, " "), 0, [], []
+    text, done, pieces, formulas = _MARKS.sub(lambda mark: " " * len(mark[0]), paragraph.text), 0, [], []
     stop = "。" if language_of(paragraph.heading + text) == "zh" else "."
     for start, end, origin in paragraph.formulas:
         width = 2 if text[max(start - 2, done) : start] == "$$" else int(text[max(start - 1, done) : start] == "$")

@@ -10,19 +10,25 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import gougu.web
+from gougu.web.blocks import blocks_of
 from gougu.web.language import PHRASES, error_message, preferred
 from gougu.web.mathml import to_mathml
 from gougu.web.passages import passage, reason
-from gougu.web.problems import guess_question, problems_of
-from gougu.web.runs import runs_of
+from gougu.web.runs import UNREAD
 from kg.schooling import STAGES, SUBJECTS
-from loaders.model import Document, Paragraph, Span
+from loaders.model import Paragraph, Span
+from loaders.text.tables import with_cells
 
 WEB = Path(gougu.web.__file__).parent
 
 
-def spans(text):
-    return [Span(*found.span(2)) for found in re.finditer(r"(\$\$?)(.+?)\1", text, re.DOTALL)]
+def paragraph(text):
+    spans = tuple(Span(*found.span(2)) for found in re.finditer(r"(\$\$?)(.+?)\1", text, re.DOTALL))
+    return with_cells(Paragraph(text, spans))
+
+
+def block(text):
+    return blocks_of([(0, paragraph(text))], "zh")[0]
 
 
 def texts(html, selector):
@@ -42,12 +48,12 @@ def texts(html, selector):
     ],
 )
 def test_sentences_come_out_of_the_dollars(text, maths):
-    assert [run.text for run in runs_of(text, spans(text)) if run.kind != "prose"] == maths
+    assert [run.text for run in block(text).runs if run.kind == "inline"] == maths
 
 
 @pytest.mark.parametrize(("text", "kind"), [("则\n$$a=b$$", "display"), ("则$$a=b$$。", "inline"), ("$a=b$", "inline")])
 def test_a_formula_is_displayed_only_on_a_line_of_its_own(text, kind):
-    assert [run.kind for run in runs_of(text, spans(text)) if run.text == "a=b"] == [kind]
+    assert [run.kind for run in block(text).runs if run.text == "a=b"] == [kind]
 
 
 @pytest.mark.parametrize(
@@ -83,44 +89,23 @@ def test_a_reason_sets_its_formula_and_escapes_the_rest():
 def test_an_excerpt_keeps_the_match():
     text = "前面的话，" * 100 + "所以$F=ma$，" + "后面的话，" * 100
     start = text.index("F")
-    html = passage(text, spans(text), [{"start": start, "end": start + 4, "kind": "formula"}], length=100)
+    html = passage(block(text), [{"start": start, "end": start + 4, "kind": "formula"}], length=100)
     assert texts(html, ".match") == ["F=ma"]
     assert html.startswith("…前面的话") and html.endswith("…") and len(texts(html, "body")[0]) < 100
 
 
 def test_a_table_is_set_as_one():
     text = "x | $a | b$\n1 | 2"
-    assert texts(passage(text, spans(text)), ".table > span > span") == ["x", "a∣b", "1", "2"]
+    assert texts(passage(block(text)), "td") == ["x", "a∣b", "1", "2"]
 
 
 def test_real_paragraphs_lose_no_word_and_gain_no_markup(shared):
     with gzip.open(shared / "school-zh.jsonl.gz", "rt", encoding="utf-8") as lines:
         records = random.Random(7).sample(list(lines), 150)
     for text in (paragraph for record in records for paragraph in json.loads(record)["text"].split("\n\n")):
-        body = LexborHTMLParser(str(passage(text, spans(text)))).body
+        body = LexborHTMLParser(str(passage(block(text)))).body
         assert set(re.findall("[一-龥]", text)) <= set(body.text()), text
         assert not body.css("[style], img, script"), text
-
-
-@pytest.mark.parametrize(
-    ("paragraphs", "length"),
-    [
-        (["已知a=1，求b。", "由题意得b=2。", "所以要求的是2。"], 1),
-        (["如图，小球下落。求：", "图甲", "落地的速度；", "由动能定理得v=2。"], 3),
-        (["已知函数f。", "(1) 求单调区间；", "(2) 证明f>0。", "(1) 求导得。"], 3),
-        (["A ball falls.", "Find its speed.", "It is 2."], 2),
-        (["一个数的两倍是4。", "它是2。"], 1),
-    ],
-)
-def test_an_unmarked_solution_is_told_from_its_question(paragraphs, length):
-    assert guess_question([Paragraph(text) for text in paragraphs]) == length
-
-
-def test_a_paper_kept_whole_still_has_problems():
-    roles = [("1. 甲", "stem"), ("【答案】", "answer"), ("2. 乙", "stem"), ("1. 第一步", "solution"), ("3. 丙", "")]
-    document = Document("a.md", "", tuple(Paragraph(text, role=role) for text, role in roles))
-    assert problems_of(document, "a.md") == [(0, 2), (2, 4), (4, 5)]
-    assert problems_of(document, "bank.csv") == [(0, 5)]
 
 
 @pytest.mark.parametrize(
@@ -145,6 +130,6 @@ def test_errors_are_translated_with_their_details():
 def test_every_phrase_has_its_chinese_with_the_same_slots():
     sources = "".join(path.read_text(encoding="utf-8") for path in WEB.glob("templates/*.html"))
     used = {phrase for _, phrase in re.findall(r"""\b_\((["'])(.+?)\1[,)]""", sources)}
-    assert used | {*SUBJECTS, *STAGES} == set(PHRASES)
+    assert used | {*SUBJECTS, *STAGES, *UNREAD.values(), "Figure", "Formula"} == set(PHRASES)
     for english, chinese in PHRASES.items():
         assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", chinese))

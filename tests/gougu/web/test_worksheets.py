@@ -7,9 +7,10 @@ from zipfile import ZipFile
 import pytest
 
 from formulas.notation import parse_formula
+from gougu.web.blocks import Block
 from gougu.web.runs import Run
 from gougu.web.worksheets import texts
-from gougu.web.worksheets.sheet import Block, Item, Pick, Sheet
+from gougu.web.worksheets.sheet import Item, Pick, Sheet
 from gougu.web.worksheets.word import word
 from loaders.reading import Options, load
 from loaders.source import Source
@@ -31,7 +32,7 @@ WRITERS = {"docx": word, "md": texts.markdown, "tex": texts.latex, "csv": texts.
 
 
 def sheet_with(*runs, title="t"):
-    return Sheet(title, [Item(Pick("a", 0), title, [Block(list(runs), [])], [], False)], [], False, False, "zh")
+    return Sheet(title, [Item(Pick("a", 0), title, [Block(list(runs))], [], False)], [], False, False, "zh")
 
 
 def read_back(path):

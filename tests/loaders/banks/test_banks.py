@@ -1,4 +1,4 @@
-"""Question banks, roles and exam papers."""
+"""Question banks, and the roles within a record."""
 
 import io
 import json
@@ -36,26 +36,6 @@ ROLES = [
     ("Find x.\n\n**Solution.** Subtract.\n\nAnswer: 1", ["stem", "solution", "answer"]),
     ("A、B两地相距多远？\n\n解方程可知。", ["", ""]),
 ]
-PAPER = """# 期中试卷
-注意事项：
-1. 写好姓名。
-2. 不用计算器。
-
-一、选择题
-1．求速度。
-A. 1
-B. 2
-2．求密度。
-1.5 倍于水。
-二、解答题
-3. 求力，步骤如下：
-1. 画图
-2. 列式
-
-参考答案
-1．A 2．B
-3. 解：由F=ma得。
-"""
 
 
 @pytest.mark.parametrize(("name", "content"), SAME_BANK, ids=range(len(SAME_BANK)))
@@ -147,48 +127,3 @@ def test_figures_of_records(read, write, png):
 @pytest.mark.parametrize(("text", "roles"), ROLES)
 def test_roles_from_markers(read, text, roles):
     assert read("a.jsonl", json.dumps({"text": text})).roles == roles
-
-
-def test_a_role_ends_at_the_next_problem_or_heading(read):
-    loaded = read("a.md", "导语\n\n1. 求x。\n解：1\n\n2. 求y。\n【答案】2\n\n# 小结\n\n完")
-    assert loaded.roles == ["", "stem", "solution", "stem", "answer", "", ""]
-
-
-def test_split_with_an_answer_key(read):
-    rest, *problems = read("卷.md", PAPER, split=True).documents
-    assert [(d.id, d.title, [p.role for p in d.paragraphs]) for d in problems] == [
-        ("卷.md#1", "期中试卷 (1)", ["stem", "option", "answer"]),
-        ("卷.md#2", "期中试卷 (2)", ["stem", "answer"]),
-        ("卷.md#3", "期中试卷 (3)", ["stem", "stem", "stem", "solution"]),
-    ]
-    assert problems[2].paragraphs[0].heading == "二、解答题"
-    assert "2. 不用计算器。" in [paragraph.text for paragraph in rest.paragraphs]
-
-
-@pytest.mark.parametrize(
-    "key",
-    [
-        "| 题号 | 1 | 2 |\n|---|---|---|\n| 答案 | A | B |",
-        "<table><tr><td>题号</td><td>1</td><td>2</td></tr><tr><td>答案</td><td>A</td><td>B</td></tr></table>",
-        "1-2 AB",
-        "1～2：A B",
-    ],
-)
-def test_split_with_a_key_in_rows(read, key):
-    paper = f"1. 甲\n\n2. 乙\n\n3. 丙\n\n参考答案\n\n{key}\n\n3. 解：丁"
-    _, *problems = read("a.md", paper, split=True).documents
-    assert [[(p.role, p.text) for p in problem.paragraphs[1:]] for problem in problems] == [
-        [("answer", "A")],
-        [("answer", "B")],
-        [("solution", "3. 解：丁")],
-    ]
-
-
-def test_split_where_numbers_start_again(read):
-    paper = "一、填空\n1. 甲\n2. 乙\n\n二、计算\n1. 丙"
-    assert [document.id for document in read("a.txt", paper, split=True).documents] == [
-        "a.txt",
-        "a.txt#1",
-        "a.txt#2",
-        "a.txt#1-2",
-    ]

@@ -1,0 +1,48 @@
+"""The paragraph styles of a Word file, through which a paragraph may get its number or its rank as a heading."""
+
+import re
+
+from loaders.documents.elements import Element
+from loaders.office.package import attribute, setting
+
+_HEADING = re.compile(r"(?:heading|标题) ?([1-9])|title")
+_LONGEST_DESCENT = 20
+
+
+class Styles:
+    def __init__(self, styles: Element | None) -> None:
+        found = () if styles is None else styles.iterfind("{*}style")
+        self._styles = {attribute(style, "styleId"): style for style in found}
+        self._inherited: dict[tuple[str, str], str] = {}
+        self._ranks: dict[str, int] = {}
+
+    def setting(self, paragraph: Element, path: str) -> str:
+        """A paragraph property such as `numPr/numId`: its own, or else that of its style or the style's ancestors."""
+        if own := setting(paragraph, f"pPr/{path}"):
+            return own
+        key = setting(paragraph, "pPr/pStyle"), path
+        if key not in self._inherited:
+            self._inherited[key] = self._of_style(*key)
+        return self._inherited[key]
+
+    def _of_style(self, name: str, path: str) -> str:
+        for _ in range(_LONGEST_DESCENT):
+            if (style := self._styles.get(name)) is None:
+                break
+            if value := setting(style, f"pPr/{path}"):
+                return value
+            name = setting(style, "basedOn")
+        return ""
+
+    def level(self, paragraph: Element) -> int:
+        """The level of a heading; 0 for any other paragraph."""
+        name = setting(paragraph, "pPr/pStyle")
+        if name not in self._ranks:
+            heading = _HEADING.fullmatch(
+                (setting(self._styles[name], "name") if name in self._styles else name).lower()
+            )
+            self._ranks[name] = int(heading[1] or 1) if heading else 0
+        if self._ranks[name]:
+            return self._ranks[name]
+        outline = setting(paragraph, "pPr/outlineLvl")
+        return int(outline) + 1 if re.fullmatch("[0-8]", outline) else 0

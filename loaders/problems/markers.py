@@ -1,0 +1,146 @@
+"""The words and signs by which papers show their structure. A new wording is one more alternative here."""
+
+import re
+from typing import Literal, NamedTuple
+
+from formulas.characters import HAN
+from loaders.model import Role
+from loaders.text.tokens import SWALLOWED_LINE, TOKEN
+
+INDENT = rf"[ \t\xa0\u2002\u2003\u3000\u200b\ufeff{SWALLOWED_LINE}]{{0,20}}+"
+_NUMERAL = "[一二三四五六七八九十]{1,3}"
+
+_ANSWER = "(?:参考|正确|标准|试题)?答案"
+_SOLUTION = (
+    "(?:试题|答案|题目)?(?:解析|分析)|解答|详解|详细解析|点评|(?:方法|名师)?点睛|考点|考点定位|知识点|命题点|命题意图|专题|"
+    r"(?:解题)?思路|(?:思路|关键)点拨|易错(?:点|提醒|警示)|题解|评分(?:标准|参考|细则)|小问\d+详解|\d+题(?:详解|解析)"
+)
+MARKER = re.compile(
+    rf"{INDENT}(?P<part>[(（]\d[)）] ?)?(?:"
+    rf"(?P<answer>[【〖\[](?:{_ANSWER}|\d+题答案)[】〗\]]|{_ANSWER}(?:[ \u3000]|$)"
+    rf"|(?:{_ANSWER}|答|故答案为|(?i:(?:final |correct )?answers?|ans)) ?[:：])"
+    rf"|(?P<solution>[【〖\[](?:{_SOLUTION}|解|证明)[】〗\]]|(?:(?:试题|答案)?(?:解析|分析)|解答|详解|点评|点睛|考点|"
+    r"(?:解题)?思路|题解|解|解法.) ?[:：]|(?:解析|详解)(?:[ \u3000]|$)"
+    r"|(?i:(?:worked )?solution|explanation)(?: \d)? ?(?:[:：.]|$))"
+    r"|(?P<stem>[【\[](?:题目|题干|题文|例题? ?\d*)[】\]])"
+    r"|(?P<option>[(（]?[AＡ] ?[.．、)）]))"
+)
+# A marker in the middle of a line begins a new block. Each match ends where that block begins.
+INSIDE_MARKER = re.compile(
+    rf"[^\n](?=[【〖](?:{_ANSWER}|{_SOLUTION}|难度|题型)[】〗]|\[(?:{_ANSWER}|解析)\])"
+    rf"|[ \u3000。．）)](?=(?:{_ANSWER}|解析)[:：])"
+)
+OPTION = re.compile(rf"{INDENT}[(（]?([A-HＡ-Ｈ]) ?[.．、)）]")
+SUBQUESTION = re.compile(rf"{INDENT}(?:[(（] ?(\d{{1,2}}|[Ⅰ-Ⅵ]|I{{1,3}}|[a-h]) ?[)）]|([a-h])\) )")
+FIELD = re.compile(rf"{INDENT}[【\[](难度|难度系数|难易度|题型|分值|年份|地区)[】\]][:：]?\s*([^\s【]{{0,10}})\s*$")
+MARKS = re.compile(
+    r"[(（\[] ?(?:本小?题)?(?:满分|共)? ?(\d{1,3}(?:\.\d)?) ?(?:分|(?i:marks?|points?|pts?))(?: ?[)）\]]|[,，])"
+)
+TYPE_WORDS = "选择|单选|多选|不定项|填空|判断|解答|计算|简答|问答|实验|探究|证明|作图|应用|综合|推断|选考|必考|附加"
+ASKS = re.compile(
+    r"[?？]|(?<![要需可])求(?!得|出的)|试证|证明|写出|判断|计算|化简|是否|多少|解(?:下列)?(?:方程|不等式)|画出|回答|"
+    r"说明理由|试(?:说明|分析|问|导出|论证)|估[算计]|(?:正确|错误)的[是有]|_\\?_\\?_|[(（]\s*[√×]?\s*[)）]|"
+    r"\b(?:[Ff]ind|[Cc]ompute|[Cc]alculate|[Dd]etermine|[Pp]rove|[Ss]how that|[Ss]olve|[Ee]valuate|[Ss]implify)\b|"
+    r"\b(?:Show|State|Name|Explain|Describe|Define|Write|Give|Work out|Draw|Sketch|Expand|Factori[sz]e|Factor|"
+    r"Estimate|Convert|Balance|Identify|Express|Differentiate|Integrate|Derive|Suggest|Complete|Which|What|How)\b"
+)
+INSTRUCTIONS = re.compile(r"\W*(?:注意事项|考生须知|考生注意|答题须知|(?i:instructions|directions)\b)")
+INSTRUCTION_WORDS = re.compile(
+    r"答题卡|答题纸|准考证|本试?卷|试题卷|考试(?:时间|结束|用时)|答[卷题]前|2B ?铅笔|"
+    r"(?i:answer all|answer (?:sheet|booklet)|this (?:paper|exam)|write your name|calculators? (?:is|are|may))"
+)
+PAPER_WORDS = re.compile(
+    r"试[卷题]|[考测]试|[月联模统中高]考|[周检]测|[周小时]练|测验|模拟|真题|练习|习题|作业|训练|题目|期[中末]|卷|"
+    r"(?i:\b(?:exam|examination|test|quiz|worksheet|homework|problem set|paper|assignment|midterm)\b)"
+)
+# The divisions of a paper that are not numbered 一、二、三.
+DIVISION = re.compile(
+    rf"{INDENT}(?:第 ?[一二三四ⅠⅡⅢIV]{{1,3}} ?(?:卷|部分)|(?:Part|Section|PART|SECTION) (?:[A-Z]|[IVX]+|\d{{1,2}})\b"
+    rf"|(?:[(（]{_NUMERAL}[)）] ?)?(?:非|[单多]项)?(?:{TYPE_WORDS})题(?:部分)?(?:[:：(（]|\s*$)"
+    r"|[AB]组\s.{0,12}$|[AB][组卷]$"
+    rf"|(?:题型|考点|考向|类型|知识点) ?(?:{_NUMERAL}|\d{{1,2}})[ \u3000:：、.．])"
+)
+KEY_HEADING = re.compile(
+    r"[^。？?，]{0,50}(?:答案|解析|详解|参考解答|评分(?:标准|细则|参考|建议|说明))"
+    r"(?:[与及和、].{1,10}|版|部分|页|卷)?"
+    r"[】\])）]? ?(?:[(（].{1,20}[)）]|[\d. ]{4,10})?[:：]?"
+    r"|(?i:(?:[\w ,:–—-]{0,50}\W)?(?:answers?(?: key| sheet)?|solutions|mark(?:ing)? scheme|key)"
+    r"(?: (?:and|to|for|&) [\w .-]{1,30})? ?[:.]?)"
+)
+
+_SPACED = re.compile(rf"(?<=[{HAN}])\s+(?=[{HAN}])")
+
+Family = Literal["named", "marked", "arabic", "bracket", "chinese", "enclosed"]
+
+
+class Number(NamedTuple):
+    """What may be a problem's number. `family` is its kind of numbering, and `style` its word or sign within that."""
+
+    value: int
+    family: Family
+    style: str
+    end: int
+    # As in "1.5 kg" or "12 apples": only its neighbours can show it to be a number.
+    is_weak: bool = False
+
+
+_NAME = "典例|例题?|变式(?:训练|练习)?|题目?|习题|练习|问题|(?i:problem|question|exercise|example|task|q)"
+_NUMBER = re.compile(
+    rf"{INDENT}(?P<before>(?:{TOKEN}\s*+){{0,8}})[★☆*]{{0,5}}"
+    rf"(?:[(（【\[](?!题[目干文]|{_ANSWER}|{_SOLUTION})[^\d()（）【】\[\]]{{2,8}}[)）】\]] ?)?(?:"
+    rf"[第【] ?(?P<ordinal>\d{{1,3}}|{_NUMERAL}) ?题(?![图表中的])(?:(?:答案|解析|详解)?】)?[.．、:：]?"
+    rf"|[【\[]?(?P<name>{_NAME}) ?(?P<named>\d{{1,3}}(?:[-.]\d{{1,2}}(?=[】\]\s.:]))?|{_NUMERAL})"
+    r"(?![\dA-Za-z图中的个是=＝]|\.\d| ?[-–] ?\d| (?:and|is|of|shows)\b)[】\]]?[.．、:：)]?"
+    r"|(?P<marked>[【\[](?:题目|题干|题文)[】\]])(?! ?\d{1,3}[．、])"
+    r"|(?:【题[目干文]】 ?)?(?P<arabic>\d{1,3}) ?(?P<sign>[.．、])"
+    r"|(?P<bracket>\d{1,3})[)）]"
+    r"|(?P<bare>\d{1,3})(?:[,，:：](?!\d)|[ \u3000]+(?=[^\d\s=＝+×÷<>-])|(?=[(（【\[]))"
+    rf"|(?P<chinese>{_NUMERAL}) ?[、.．]"
+    r"|[(（](?P<enclosed>\d{1,2})[)）])"
+)
+_MAY_BE_DECIMAL = re.compile(r"(?!(?:19|20)\d\d ?年)\d")
+
+
+def number_of(text: str) -> Number | None:
+    if not (found := _NUMBER.match(text)):
+        return None
+    end, is_late = found.end(), bool(found["before"])
+    if found["ordinal"] or found["named"]:
+        value = _value(found["ordinal"] or found["named"])
+        return Number(value, "named", (found["name"] or "题").lower(), end)
+    if found["arabic"]:
+        is_decimal = found["sign"] != "、" and _MAY_BE_DECIMAL.match(text, end) is not None
+        return Number(int(found["arabic"]), "arabic", found["sign"], end, is_decimal or is_late)
+    if found["bare"]:
+        return Number(int(found["bare"]), "arabic", "", end, is_weak=True)
+    families: tuple[Family, ...] = ("bracket", "chinese", "enclosed")
+    family = next((family for family in families if found[family]), None)
+    return Number(_value(found[family]), family, "", end) if family else Number(0, "marked", "", end)
+
+
+def _value(written: str) -> int:
+    """Of 12, of 十二, or of the last part of 3-12."""
+    if written[0].isdecimal():
+        return int(re.split("[-.]", written)[-1])
+    tens, has_ten, units = written.rpartition("十")
+    value = "一二三四五六七八九".find(units[-1]) + 1 if units else 0
+    return value + 10 * ("一二三四五六七八九".find(tens[-1:]) + 1) if has_ten else value
+
+
+def role_of(marker: re.Match[str]) -> Role:
+    if marker["option"]:
+        return "option"
+    return "answer" if marker["answer"] else "solution" if marker["solution"] else "stem"
+
+
+def is_answer_marker(text: str) -> bool:
+    marker = MARKER.match(text)
+    return bool(marker and (marker["answer"] or marker["solution"]))
+
+
+def is_key_heading(words: str) -> bool:
+    return (
+        len(words) < 80
+        and KEY_HEADING.fullmatch(_SPACED.sub("", words)) is not None
+        and not words.startswith(("故", "见"))
+    )

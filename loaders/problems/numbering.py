@@ -1,0 +1,303 @@
+"""Which of a document's numbered lines begin its problems?
+
+No line can tell by itself: instructions, steps in a solution and decimals begin with numbers too. So each kind of
+numbering gets the chain of lines that explains the whole document best, found as a longest path. A line earns for
+looking like a problem, and a step costs unless it counts on by one. The chains are then merged: a numbering that
+begins inside another's problem only numbers that problem's parts.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from loaders.model import ANSWER_ROLES
+from loaders.problems import markers
+from loaders.problems.markers import Number, number_of
+from loaders.text.manuscript import Block, Manuscript
+
+# What a line earns for its number: a plain one, one before a digit, one in a list, and a doubtful one.
+_PLAIN, _LIKELY, _LISTED, _WEAK = 1.0, 0.5, 0.05, -0.2
+# What it earns for asking something, and for having its own options, marks or answer.
+_ASKS, _FORM = 0.5, 1.0
+# What a step costs. Skipping a number costs more than taking a doubtful line for it.
+_GAP, _REPEAT, _JUMP, _RESTART, _OTHER_SIGN, _IN_LIST = 0.6, 1.4, 2.6, 2.2, 0.15, 0.4
+_LONGEST_GAP = 4
+_LOOK_AHEAD = 12
+
+_TYPE_LABEL = re.compile(rf"[(（【\[](?:{markers.TYPE_WORDS})题?[)）】\]]")
+_GROUP_WORDS = re.compile(
+    rf"^.{{0,8}}(?:{markers.TYPE_WORDS})题|每小?[题空]|\d ?[个道]?小题|各题|本大题|^.{{0,8}}题[:：(（]"
+)
+_BRACKETED = re.compile(r"[(（][^()（）]*[)）]|\s")
+_CHOICE = re.compile(r"\s*[A-H√×]{1,6}\s*(?:[.．。;；]?\s*$|[【\[解])")
+
+
+@dataclass(eq=False, slots=True)
+class Line:
+    """A block, with what is known of its place in the document."""
+
+    block: Block
+    words: str
+    number: Number | None
+    # Whether it ends the problem before it without beginning one, as a heading does.
+    is_break: bool = False
+    # How much it and what follows look like a problem or, in a key, like an answer.
+    evidence: float = 0
+    is_instruction: bool = False
+
+    @property
+    def rest(self) -> str:
+        """Its text after the number."""
+        return self.block.text[self.number.end if self.number else 0 :].strip()
+
+
+def lines_of(blocks: list[Block], manuscript: Manuscript) -> list[Line]:
+    lines = [
+        Line(block, manuscript.source(block.text).strip(), None if block.table else number_of(block.text))
+        for block in blocks
+    ]
+    section = listed = 0
+    for line, following in zip(lines, [*(line.number for line in lines[1:]), None], strict=False):
+        number, words = line.number, line.words
+        heads_list = bool(following and following.family == "arabic" and not following.is_weak)
+        if number and line.block.role in ANSWER_ROLES:
+            line.number = None
+        elif number and number.family == "chinese":
+            # A solution may count 一、二 too, but then it does not go on from the section before.
+            is_group = bool(_GROUP_WORDS.search(words))
+            if is_group or 0 < number.value - section < 3 or line.block.level:
+                section = number.value
+                name = _BRACKETED.sub("", line.rest)
+                is_name = (
+                    len(name) < 20 and not markers.MARKS.match(line.rest) if name else heads_list and not line.rest
+                )
+                line.is_break = is_group or is_name
+            else:
+                line.number = None
+        elif number and number.style in ("练习", "习题", "exercise") and heads_list and len(line.rest) < 20:
+            line.number, line.is_break = None, True
+        elif not number:
+            line.is_break = _is_heading(line)
+            section = 0 if markers.is_key_heading(words) and words[0] != "【" else section
+        if line.is_break:
+            listed = 1 if markers.INSTRUCTIONS.match(words) else 0
+        elif number and number.family == "arabic":
+            # Under the English heading, the problems themselves may follow at once.
+            is_task = words.isascii() and markers.ASKS.search(words) and not markers.INSTRUCTION_WORDS.search(words)
+            line.is_instruction = number.value == listed and not is_task
+            listed = listed + 1 if line.is_instruction else 0
+    return lines
+
+
+def unnumber_answers(lines: list[Line]) -> None:
+    """Among the problems, some numbers belong to answers.
+
+    An answer may repeat its problem's number: 3．解析：…. And some question sites count the answers to sub-questions on
+    from there: 【答案】10. … 11. …, up to the solution.
+    """
+    last = None
+    for at, line in enumerate(lines):
+        marker = markers.MARKER.match(line.block.text)
+        if marker and marker["answer"] and (first := number_of(line.block.text[marker.end() :])) and not first.is_weak:
+            following = lines[at + 1 : at + 2 * _LOOK_AHEAD]
+            end = next((n for n, later in enumerate(following) if markers.is_answer_marker(later.words)), 0)
+            if first.family == "arabic" and line.words[0] == "【" and end and "答案" not in following[end].words[:6]:
+                for later in following[:end]:
+                    later.number = None
+        elif line.number and line.number.family == "arabic" and not line.number.is_weak:
+            if line.number.value == last and markers.is_answer_marker(_opening(lines[at : at + 2])):
+                line.block.text, line.words, line.number = line.rest, line.words[line.number.end :].strip(), None
+            else:
+                last = line.number.value
+
+
+def _is_heading(line: Line) -> bool:
+    words = line.words
+    if line.block.table or markers.MARKER.match(words) or markers.OPTION.match(words):
+        return False
+    if markers.DIVISION.match(words) or markers.INSTRUCTIONS.match(words):
+        return True
+    is_marker = re.match(r"\W*(?:解|答|分析|详解|证明|(?i:solution|answer|proof|hint))(?!答题)\W*$", words)
+    # Careless styles, and the large type of a formula in a PDF, make headings of ordinary lines.
+    is_sentence = len(words) > 80 or re.search("[，。；=]|^[_^]", line.block.text) or markers.SUBQUESTION.match(words)
+    return bool(line.block.level and not is_marker and not is_sentence)
+
+
+def find_starts(lines: list[Line], in_key: bool = False) -> list[int]:
+    """The places of the lines that begin problems, or the answers of a key."""
+    kinds: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for at, line in enumerate(lines):
+        if (number := line.number) and not line.is_break:
+            kinds[number.family, number.style if number.family == "named" else ""].append(at)
+    chosen: list[int] = []
+    is_only = {family for family, _ in kinds} <= {"enclosed", "chinese"}
+    for (family, _), places in kinds.items():
+        for at in places:
+            body = _body(lines, at)
+            lines[at].evidence = _answer_evidence(body) if in_key else evidence_of(body)
+        chain = places if family in ("marked", "named", "chinese") else _best_chain(lines, places, in_key)
+        if family != "enclosed" or _numbers_problems([lines[at] for at in chain], is_only=is_only):
+            chosen += chain
+    return _outermost(lines, set(chosen), in_key)
+
+
+def _body(lines: list[Line], at: int) -> list[Line]:
+    """A numbered line and what follows it, up to the next line of its kind that is not plainly a decimal."""
+    body, own = lines[at : at + _LOOK_AHEAD], _number(lines[at])
+    for end, line in enumerate(body[1:], 1):
+        if line.number and line.number.family == own.family:
+            goes_on = line.number.value == own.value + 1 or line.number.style == "．"
+            if not line.number.is_weak or goes_on or markers.ASKS.search(line.words):
+                return body[:end]
+    return body
+
+
+def evidence_of(body: list[Line]) -> float:
+    end = next((at for at, line in enumerate(body) if at and line.is_break), len(body))
+    first, texts = body[0].words, [line.words for line in body[:end]]
+    asks = any(markers.ASKS.search(text) for text in texts)
+    has_form = (
+        markers.MARKS.search(first[:40])
+        or _TYPE_LABEL.search(first[:40])
+        or any(markers.MARKER.match(text) for text in texts)
+        or any(line.block.role for line in body[:end])
+    )
+    return (_ASKS if asks else 0) + (_FORM if has_form else 0)
+
+
+def _answer_evidence(body: list[Line]) -> float:
+    return _ASKS + _FORM if is_answer(body) else 0
+
+
+def is_answer(body: list[Line]) -> bool:
+    """Whether a number is followed at once by an answer, with no question."""
+    return markers.is_answer_marker(opening := _opening(body)) or _CHOICE.match(opening) is not None
+
+
+def _opening(body: list[Line]) -> str:
+    return body[0].rest or (body[1].words if len(body) > 1 else "")
+
+
+def _best_chain(lines: list[Line], places: list[int], in_key: bool) -> list[int]:
+    score: dict[int, float] = {}
+    before: dict[int, int | None] = {}
+    # The best chain so far: by its last number, of all, and of those that ended before the last heading.
+    by_value: dict[int, int] = {}
+    best = closed = previous = None
+    breaks = iter([*(at for at, line in enumerate(lines) if line.is_break), len(lines)])
+    next_break = next(breaks)
+    listed: Number | None = None
+    has_begun = False
+    for at in places:
+        line, number = lines[at], _number(lines[at])
+        while next_break < at:
+            closed, next_break, has_begun, listed = best, next(breaks), False, None
+        # A list inside a problem counts from 1 again, with no heading before it.
+        is_fresh = not has_begun
+        goes_on_list = bool(listed and (number.value, number.style) == (listed.value + 1, listed.style))
+        is_listed = goes_on_list or (number.value == 1 and has_begun)
+        steps: list[tuple[float, int | None]] = [(0 if number.value == 1 or is_fresh else -_GAP, None)]
+        for gap in range(min(_LONGEST_GAP + 2, number.value + 1)):
+            if (earlier := by_value.get(number.value - gap)) is not None:
+                cost = _REPEAT if gap == 0 else 0 if gap == 1 else _GAP + 0.1 * gap
+                if _number(lines[earlier]).style != number.style:
+                    cost += _OTHER_SIGN + (_FORM + _ASKS if goes_on_list else 0)
+                steps.append((score[earlier] - cost - (_IN_LIST if goes_on_list else 0), earlier))
+        if goes_on_list and previous is not None:
+            steps.append((score[previous], previous))
+        if is_fresh and closed is not None and not number.is_weak:
+            steps.append((score[closed] - (0.1 if number.value == 1 else _GAP), closed))
+        if best is not None and not goes_on_list and not number.is_weak:
+            if number.value > _number(lines[best]).value:
+                steps.append((score[best] - (_JUMP if line.evidence < _FORM else _REPEAT), best))
+            elif line.evidence >= _FORM:
+                steps.append((score[best] - _RESTART, best))
+        total, before[at] = max(steps, key=lambda step: step[0])
+        score[at] = total + _gain(line, is_listed, in_key)
+        if not line.is_instruction and (not number.is_weak or number.style == "．" or (not has_begun and number.style)):
+            listed, previous, has_begun = number if is_listed else None, at, True
+        if number.value not in by_value or score[at] > score[by_value[number.value]]:
+            by_value[number.value] = at
+        if score[at] > (0 if best is None else score[best]):
+            best = at
+    chain = []
+    while best is not None:
+        chain.append(best)
+        best = before[best]
+    return chain[::-1]
+
+
+def _number(line: Line) -> Number:
+    assert line.number
+    return line.number
+
+
+def _gain(line: Line, is_listed: bool, in_key: bool) -> float:
+    number = _number(line)
+    if number.value == 0 or (line.is_instruction and line.evidence < _FORM):
+        return -_JUMP
+    if not line.evidence and markers.INSTRUCTION_WORDS.search(line.words):
+        return -_PLAIN
+    if is_listed and not line.evidence and not number.is_weak:
+        return _LISTED
+    if number.is_weak:
+        # Few write a decimal with a full-width stop, and many answers begin with a digit.
+        is_likely = number.style == "．" or (in_key and number.style == ".")
+        return (_LIKELY if is_likely else _WEAK) + line.evidence * 2 / 3
+    return _PLAIN + line.evidence
+
+
+def _numbers_problems(chain: list[Line], is_only: bool) -> bool:
+    """(1), (2) usually number sub-questions. Older papers number their problems so, and then count far."""
+    counts_far = any(_number(line).value > 9 for line in chain)
+    return counts_far or (is_only and sum(line.evidence >= _FORM for line in chain) > 3)
+
+
+def _outermost(lines: list[Line], chosen: set[int], in_key: bool) -> list[int]:
+    starts: list[int] = []
+    opened: Line | None = None
+    section: int | None = None
+    for at, line in enumerate([*lines, Line(Block(""), "", None, is_break=True)]):
+        if line.is_break:
+            if (
+                not in_key
+                and section is not None
+                and (line.number or at == len(lines))
+                and _is_problem(lines[section:at])
+            ):
+                lines[section].is_break = False
+                starts.append(section)
+            opened, section = None, at if line.number else None
+        elif at in chosen and (
+            opened is None or _may_follow(opened, line) or (in_key and _number(line).family == "named")
+        ):
+            starts.append(at)
+            opened, section = line, None
+    return starts
+
+
+def _is_problem(section: list[Line]) -> bool:
+    """A section with no numbered problems, such as a row of sums or one essay question, is a problem itself."""
+    if len(section) < 2 or markers.INSTRUCTION_WORDS.search(section[1].words):
+        return False
+    section[0].evidence = evidence_of(section[:_LOOK_AHEAD])
+    return bool(markers.MARKS.search(section[0].words) or _GROUP_WORDS.search(section[0].words))
+
+
+def _may_follow(opened: Line, line: Line) -> bool:
+    outer, inner = _number(opened), _number(line)
+    if outer.family == inner.family:
+        return True
+    if {outer.family, inner.family} == {"arabic", "bracket"}:
+        return inner.value == outer.value + 1 and line.evidence >= _FORM
+    if inner.family == "named":
+        return line.evidence > 0 and (opened.evidence < _FORM or inner.style.startswith(("例", "典例", "变式")))
+    if inner.family == "chinese":
+        return line.evidence > 0
+    # Exercises may follow worked examples with no heading between.
+    return outer.family in ("named", "enclosed") and inner.family == "arabic" and _has_options_or_answer(opened, line)
+
+
+def _has_options_or_answer(opened: Line, line: Line) -> bool:
+    is_example = _number(opened).style.startswith(("例", "典例", "变式", "example"))
+    return line.evidence >= _FORM and (is_example or _number(opened).family == "enclosed")

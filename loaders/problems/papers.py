@@ -1,0 +1,216 @@
+"""Makes a file's documents: one for each problem of a paper, or one whole for a lesson."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from loaders.model import ANSWER_ROLES, Document, Paragraph, Problem
+from loaders.problems import facts, keys, markers, parts
+from loaders.problems.exercises import Exercise, gather, return_figures, share_material
+from loaders.problems.extents import prose_extent
+from loaders.problems.layout import straighten
+from loaders.problems.numbering import Line, find_starts, is_answer, lines_of, unnumber_answers
+from loaders.problems.twins import names_answers
+from loaders.text.manuscript import Block, Manuscript
+
+_LESSON_WORDS = re.compile(r"教案|教学设计|学案|讲义|知识点|笔记|(?i:\b(?:lesson|lecture|notes|tutorial|chapter)\b)")
+_ONLY_ANSWERS = re.compile(
+    r"(?<![含及附带无与和])(?<![含及附带无与和]参考)答案|(?i:(?<!with )(?<!and )\b(?:answer|solution|scheme))"
+)
+# More text than this after a number, with no sign of an answer, is the prose of a lesson.
+_LONGEST_QUESTION = 1_500
+
+Item = Exercise | Line
+
+
+def documents_of(
+    name: str, title: str, manuscript: Manuscript, split: bool | None, twin: Callable[[], list[Block]]
+) -> list[Document]:
+    """`twin` reads the file of answers beside this one, if there is one. It is called only if answers are lacking."""
+    blocks, asides = straighten(manuscript.blocks, manuscript)
+    lines = lines_of(blocks, manuscript)
+    papers = list(_papers(lines))
+    exercises = [item for items, _ in papers for item in items if isinstance(item, Exercise)]
+    has_key = any(key for _, key in papers)
+    if not has_key and _is_key_alone(name, lines, exercises):
+        papers, exercises = [([], lines)], []
+    if not exercises or not (_is_paper(papers, exercises, title) if split is None else split):
+        return [_whole(name, title, papers, asides, manuscript)]
+    rest: list[Block] = []
+    for items, key in papers:
+        own = [item for item in items if isinstance(item, Exercise)]
+        rest += (item.block for item in share_material(items) if isinstance(item, Line))
+        return_figures(own, manuscript)
+        keys.attach_grouped(own, manuscript)
+        rest += keys.attach(key, own, manuscript) if key else []
+    if not has_key and not any(exercise.is_answered for exercise in exercises) and (answers := twin()):
+        keys.attach(lines_of(straighten(answers, manuscript)[0], manuscript), exercises, manuscript)
+    title = _own_title(title, papers[0][0], manuscript)
+    paragraphs = tuple(manuscript.paragraphs(rest + asides))
+    documents = [manuscript.document(name, title, paragraphs, (Problem(0, len(paragraphs)),))] if paragraphs else []
+    times: Counter[int] = Counter()
+    for exercise in exercises:
+        number = exercise.number.value
+        times[number] += 1
+        label = f"{number}-{times[number]}" if times[number] > 1 else str(number)
+        documents.append(_problem(f"{name}#{label}", title, label, exercise, manuscript))
+    return documents
+
+
+def _papers(lines: list[Line]) -> Iterator[tuple[list[Item], list[Line]]]:
+    """Each paper of the file, with its key."""
+    position = 0
+    while position < len(lines):
+        start, end = keys.find_key(lines, position) or (len(lines), len(lines))
+        body = lines[position:start]
+        unnumber_answers(body)
+        yield gather(body, find_starts(body)), lines[start:end]
+        position = end
+
+
+def _is_key_alone(name: str, lines: list[Line], exercises: list[Exercise]) -> bool:
+    """A file of answers has numbers too, but no questions."""
+    if not exercises:
+        return False
+    if 2 * sum(is_answer(exercise.lines[:2]) for exercise in exercises) > len(exercises) > 1:
+        return True
+    head = lines[: min(lines.index(exercises[0].lines[0]), 4)]
+    is_headed = any(markers.is_key_heading(line.words) and _ONLY_ANSWERS.search(line.words) for line in head)
+    asking = sum(
+        bool(
+            markers.ASKS.search(exercise.lines[0].words)
+            or any(markers.OPTION.match(line.words) for line in exercise.lines)
+        )
+        or exercise.is_answered
+        for exercise in exercises
+    )
+    return (is_headed or names_answers(name)) and 2 * asking < len(exercises)
+
+
+def _is_paper(papers: list[tuple[list[Item], list[Line]]], exercises: list[Exercise], title: str) -> bool:
+    """A paper is mostly problems. A lesson may have some, but most of its text explains."""
+    if len(exercises) < 2:
+        return False
+    loose = [item for items, _ in papers for item in items if isinstance(item, Line)]
+    prose = sum(
+        len(line.block.text)
+        for line in loose
+        if not (line.is_break or line.is_instruction or markers.INSTRUCTION_WORDS.search(line.words))
+    )
+    has_sections = any(line.is_break and re.search(f"(?:{markers.TYPE_WORDS})题", line.words) for line in loose)
+    is_titled = bool(markers.PAPER_WORDS.search(title)) and not _LESSON_WORDS.search(title)
+    is_declared = has_sections or is_titled or any(key for _, key in papers)
+    asked = 0
+    for exercise in exercises:
+        length = sum(len(line.block.text) for line in exercise.lines)
+        if is_declared or exercise.is_answered:
+            asked += length
+        else:
+            own = min(length, _LONGEST_QUESTION) if exercise.evidence else length // 2
+            asked, prose = asked + own, prose + length - own
+    asking = sum(exercise.evidence > 0 for exercise in exercises) / len(exercises)
+    is_worked = any(exercise.number.style.startswith(("例", "典例", "example")) for exercise in exercises)
+    if _LESSON_WORDS.search(title) or (is_worked and not is_titled):
+        return asking >= 0.9 and prose <= 0.03 * asked
+    if is_declared:
+        return (asking >= 0.3 or any(key for _, key in papers)) and prose <= 0.6 * asked + (200 if is_titled else 30)
+    return asking >= 0.6 and prose <= 0.25 * asked
+
+
+def _own_title(title: str, items: list[Item], manuscript: Manuscript) -> str:
+    """What a paper calls itself on its first page is better than its file's name or properties."""
+    head = [item for item in items[:5] if isinstance(item, Line)]
+    if any(line.words and manuscript.plain(line.block.text) in title for line in head):
+        return title
+    named = (line for line in head if keys.is_title(line) and not markers.INSTRUCTION_WORDS.search(line.words))
+    return next((manuscript.plain(line.block.text) for line in named if not markers.DIVISION.match(line.words)), title)
+
+
+def _problem(identifier: str, title: str, label: str, exercise: Exercise, manuscript: Manuscript) -> Document:
+    blocks, stated = facts.take_fields([line.block for line in exercise.lines], manuscript)
+    answers, stated_in_key = facts.take_fields(exercise.answers, manuscript)
+    blocks[0].text = manuscript.figures_last(blocks[0].text)
+    blocks, is_unsure = parts.mark_problem(blocks, manuscript, has_key=bool(answers))
+    blocks = exercise.material + blocks + answers
+    section = manuscript.plain(exercise.section.block.text) if exercise.section else ""
+    paragraphs = tuple(manuscript.paragraphs(blocks, section[:80]))
+    known = facts.facts_of(blocks, stated | stated_in_key, section, title, manuscript)
+    extent = _extent(paragraphs, 0, is_unsure)
+    document = manuscript.document(identifier, f"{title} ({label})", paragraphs, (extent,), is_problem=True)
+    return replace(document, metadata=tuple((known | dict(document.metadata)).items()))
+
+
+def _extent(paragraphs: tuple[Paragraph, ...], start: int, is_unsure: bool) -> Problem:
+    asked = next((at for at, paragraph in enumerate(paragraphs) if paragraph.role in ANSWER_ROLES), len(paragraphs))
+    return Problem(start, start + len(paragraphs), asked if is_unsure else 0)
+
+
+def _whole(
+    name: str, title: str, papers: list[tuple[list[Item], list[Line]]], asides: list[Block], manuscript: Manuscript
+) -> Document:
+    paragraphs: list[Paragraph] = []
+    problems: list[Problem] = []
+    for blocks, is_unsure in _stretches(papers, asides, manuscript):
+        start = len(paragraphs)
+        own = tuple(manuscript.paragraphs(blocks, paragraphs[-1].heading if paragraphs else ""))
+        paragraphs += own
+        extent = (
+            prose_extent(paragraphs, start, len(paragraphs)) if is_unsure is None else _extent(own, start, is_unsure)
+        )
+        # A heading belongs with what follows it.
+        if problems and all(paragraph.is_heading for paragraph in paragraphs[problems[-1].start : start]):
+            first = problems.pop().start
+            extent = Problem(first, extent.end, extent.guess and extent.guess + start - first)
+        if extent.end > extent.start:
+            problems.append(extent)
+    return manuscript.document(name, title, tuple(paragraphs), tuple(problems))
+
+
+def _stretches(
+    papers: list[tuple[list[Item], list[Line]]], asides: list[Block], manuscript: Manuscript
+) -> Iterator[tuple[list[Block], bool | None]]:
+    """The blocks of each problem with whether its question's end is unsure, and those under each heading with None."""
+    for items, key in papers:
+        prose: list[Block] = []
+        for item in items:
+            is_problem = isinstance(item, Exercise) and item.evidence > 0 and _is_exercise(item)
+            if is_problem or (isinstance(item, Line) and item.is_break) or _is_section(item):
+                yield from _prose(prose, manuscript)
+                prose = []
+            if isinstance(item, Line):
+                prose.append(item.block)
+            elif is_problem:
+                blocks = [line.block for line in item.lines]
+                if blocks[0].level and len(blocks) > 1:
+                    yield [blocks.pop(0)], None
+                yield parts.mark_problem(blocks, manuscript, has_key=bool(key))
+            else:
+                prose += (line.block for line in item.lines)
+        yield from _prose(prose, manuscript)
+        yield [line.block if line.block.level else replace(line.block, role="solution") for line in key], False
+    yield asides, False
+
+
+def _is_section(item: Item) -> bool:
+    return isinstance(item, Exercise) and item.lines[0].block.level > 0
+
+
+def _is_exercise(item: Exercise) -> bool:
+    """In a lesson, a numbered heading or step is no problem merely because something after it asks."""
+    is_named = item.number.family in ("named", "marked")
+    return is_named or (
+        not _is_section(item)
+        and (item.is_answered or item.evidence >= 1 or bool(markers.ASKS.search(item.lines[0].words)))
+    )
+
+
+def _prose(blocks: list[Block], manuscript: Manuscript) -> Iterator[tuple[list[Block], None]]:
+    """A stem that follows an answer begins another problem."""
+    parts.mark_prose(blocks, manuscript)
+    start = 0
+    for at in range(1, len(blocks)):
+        if blocks[at - 1].role in ANSWER_ROLES and blocks[at].role not in ANSWER_ROLES:
+            yield blocks[start:at], None
+            start = at
+    yield blocks[start:], None
