@@ -25,7 +25,8 @@ Inner nodes have an `op` and children. The ones that matching must know:
 
     list         several statements, or several parts of one row of `cases`
     cases        a system of equations or the rows of a piecewise definition, unordered
-    reaction     reaction(reactants, products), over `species`, `ion` and `nuclide` whose elements are `const` leaves
+    reaction     reaction(reactants, products), over `species`, `ion` and `nuclide` whose elements are `const` leaves;
+                 see CONDITIONS for states and arrows
 
 docs/notation.md lists the rest. Any other op is ordered and matches only itself, unless it is in UNORDERED or FLAT.
 """
@@ -37,6 +38,16 @@ UNORDERED = frozenset({"add", "mul", "eq", "ne", "approx", "equiv", "chain", "an
 UNORDERED |= {"cases", "dot", "iff", "perp", "parallel", "notparallel", "notequiv", "cong", "sim", "simeq"}
 FLAT = frozenset({"add", "mul", "eq", "and", "or", "union", "intersect"})
 SYMBOL_OPS = frozenset({"sub", "accent", "prime", "seg"})
+# The `name` of a species is its state, and that of a reaction is ⇌ if it is reversible. Each has a bit for every case
+# that it allows, so two disagree if they share none. A species with no name agrees with all.
+CONDITIONS = {"species:s": 0b11, "species:石墨": 0b1, "species:金刚石": 0b10, "species:l": 0b100, "species:g": 0b1000}
+CONDITIONS |= {
+    "species:aq": 0b110000,
+    "species:浓": 0b10000,
+    "species:稀": 0b100000,
+    "reaction": 0b1,
+    "reaction:⇌": 0b10,
+}
 
 _by_key = attrgetter("key")
 

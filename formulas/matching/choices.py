@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from formulas.matching.compiling import helper
 from formulas.matching.nodes import MUL, NEG, SEG, mix
-from formulas.matching.packing import IS_SYMBOL, MAY_REPEAT, Nodes
+from formulas.matching.packing import CONDITION_SHIFT, IS_SYMBOL, MAY_REPEAT, Nodes
 from formulas.matching.pattern import (
     GROUPS,
     LONE_VARIABLE,
@@ -101,10 +101,17 @@ def fits(search: Search, step: int, at: int) -> bool:
         return bool(node.flags & IS_SYMBOL)
     if node.label != wanted.label:
         return False
+    if level > STRUCTURE and _disagree(node.flags >> CONDITION_SHIFT, wanted.flags >> CONDITION_SHIFT):
+        return False
     if plan.role == NUMBER:
         return bool(level == STRUCTURE or node.exact == wanted.exact)
     stretches = TAKES_WILDCARD | (TAKES_VARIABLE if level == INSTANCE else 0) | (0 if search.whole else PARTIAL)
     return bool(node.arity >= wanted.arity if plan.flags & stretches else node.arity == wanted.arity)
+
+
+@helper
+def _disagree(condition: int, other: int) -> bool:
+    return condition != 0 and other != 0 and condition & other == 0
 
 
 @helper

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from formulas.equivalence.keys import Kind, keys_of
 from formulas.matching.chains import implied_relations
 from formulas.matching.sfe import SYMBOL_HEADS, is_symbol
-from formulas.tree import UNORDERED, Node
+from formulas.tree import CONDITIONS, UNORDERED, Node
 
 NODE = np.dtype(
     [
@@ -39,6 +39,7 @@ _RECORD = struct.Struct("=qiiiiiHH")
 IS_UNORDERED = 1
 IS_SYMBOL = 2
 MAY_REPEAT = 4  # set on every subtree that its tree has twice, and on a few others
+CONDITION_SHIFT = 3  # the bits from here up are those of CONDITIONS
 
 _ALPHABET = {letter: bit for bit, letter in enumerate("abcdefghijklmnopqrstuvwxyzαβγδεζηθικλμνξοπρστυφχψω")}
 _SEGMENT_BIT = len(_ALPHABET)
@@ -92,8 +93,12 @@ def pack(trees: Sequence[Node]) -> Packed:
 @lru_cache(maxsize=1 << 14)
 def _record(op: str, name: str, arity: int, symbol: bool) -> bytes:
     head = f"{op}:{name}" if name else op
+    condition = CONDITIONS.get(head, 0)
+    if condition:
+        # Hashes leave it out, so that a match can be exact where only one formula states it.
+        head, name = op, name if op == "reaction" else ""
     label = code(op if op in ("var", "num", "wild") else head)
-    flags = (IS_UNORDERED if op in UNORDERED else 0) | (IS_SYMBOL if symbol else 0)
+    flags = (IS_UNORDERED if op in UNORDERED else 0) | (IS_SYMBOL if symbol else 0) | condition << CONDITION_SHIFT
     written = code(name.lstrip("\\") or op)
     return _RECORD.pack(_letter(op, name), label, written, code(head), 0, 1, arity, flags)
 

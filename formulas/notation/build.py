@@ -51,11 +51,23 @@ def side_by_side(factors: Sequence[Node], start: int, end: int) -> Node:
         all(match["bold"] for match in named)
         or any(match["transposed"] or (match["inverted"] and match["letter"] in plain) for match in named)
     )
-    if not are_matrices:
+    if not (are_matrices or has_inverse_matrices(factors)):
         return product(factors, start, end)
     numbers = [factor for factor in factors if "var:" not in factor.key and "wild" not in factor.key]
     ordered = [_as_matrix(factor) for factor in factors if factor not in numbers]
     return product([*numbers, listed("matmul", ordered)], start, end)
+
+
+def has_inverse_matrices(factors: Sequence[Node]) -> bool:
+    """Whether capitals are plainly matrices by their inverses: B⁻¹A⁻¹ and A⁻¹B, but not UR⁻¹ or LT⁻¹."""
+    named = [match for factor in factors if (match := _NAMED_MATRIX.fullmatch(factor.key))]
+    inverses = sum(1 for match in named if match["inverted"])
+    letters = {match["letter"] for match in named}
+    return (inverses > 1 and len(named) == len(factors)) or (inverses > 0 and _name_matrices(letters))
+
+
+def _name_matrices(letters: set[str]) -> bool:
+    return len(letters) > 1 and letters <= set("ABCDMNPQXY") and not letters.isdisjoint("AB")
 
 
 def _as_matrix(node: Node) -> Node:
@@ -109,6 +121,8 @@ def quotient(top: Node, bottom: Node, start: int, end: int) -> Node:
 
 
 def power(base: Node, exponent: Node, start: int, end: int) -> Node:
+    if base.op == "mul" and exponent.key in (MINUS_ONE, "var:T") and _name_matrices({f.name for f in base.children}):
+        base = branch("matmul", sorted(base.children, key=lambda factor: factor.start), base.start, base.end)
     if exponent.key == MINUS_ONE and base.op == "mul":
         return placed(inverse(base), start, end)
     if exponent.key == MINUS_ONE and (base.op in ("matrix", "matmul") or base.name == "vec"):

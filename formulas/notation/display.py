@@ -19,7 +19,7 @@ from formulas.notation.lexing.tokens import OPERATORS, Token
 from formulas.notation.lexing.units import is_unit
 from formulas.notation.mathml import is_mathml, mathml_to_latex
 from formulas.notation.printer import glue, symbol_latex
-from formulas.notation.reading import Statement, paired_tokens, read_span
+from formulas.notation.reading import Statement, paired_tokens, plain_source, read_span
 from formulas.tree import Node
 
 _RENDERER = LatexToMathML()
@@ -45,7 +45,7 @@ def display_latex(source: str) -> str:
     """Never raises: what cannot be set as maths is shown as text."""
     try:
         latex = mathml_to_latex(source) if is_mathml(source) else source
-        written = _Writer(latex).write()
+        written = _Writer(plain_source(latex)).write()
     except FormulaError:
         return _text(source[:MAX_LENGTH])
     return written if _renders(written) else _text(latex)

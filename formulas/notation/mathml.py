@@ -1,4 +1,4 @@
-"""Presentation MathML to LaTeX."""
+"""MathML to LaTeX. Content markup within it is written by `content_mathml`."""
 
 import re
 from html.parser import HTMLParser
@@ -6,10 +6,11 @@ from xml.etree.ElementTree import Element, SubElement
 
 from formulas.characters import HAN
 from formulas.errors import FormulaError
+from formulas.notation.content_mathml import CONTENT_TAGS, ContentWriter
 from formulas.notation.lexing.cursor import MAX_DEPTH, TOO_DEEP
 from formulas.notation.symbols import ACCENT_MARKS, ACCENTS, FUNCTIONS, KINDS, SPELLINGS, by_spelling
 
-_MATHML = re.compile(r"\s*(?:<\?xml[^>]{0,200}>\s*)?<(?:\w{1,20}:)?(?:math|mrow)(?:\s[^<>]*)?/?>")
+_MATHML = re.compile(r"\s*(?:<\?xml[^>]{0,200}>\s*)?<(?:\w{1,20}:)?(?:math|mrow|apply)(?:\s[^<>]*)?/?>")
 _ACCENTS = {mark: ACCENTS[kind].split()[0] for mark, kind in by_spelling(ACCENT_MARKS).items()}
 _WIDE = {r"\vec": r"\overrightarrow", r"\hat": r"\widehat", r"\tilde": r"\widetilde"}
 _VARIANTS = {"normal": "mathrm", "bold": "mathbf", "bold-italic": "boldsymbol", "double-struck": "mathbb"}
@@ -47,6 +48,8 @@ class _Builder(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if len(self.open) > 3 * MAX_DEPTH:
             raise FormulaError(TOO_DEEP, self.source, 0)
+        if tag.rpartition(":")[2] == "sep":
+            self.handle_data(" ")
         self.open.append(SubElement(self.open[-1], tag.rpartition(":")[2], {k: v or "" for k, v in attrs}))
 
     def handle_endtag(self, tag: str) -> None:
@@ -65,6 +68,8 @@ def _convert(element: Element) -> str:
         return ""
     if tag in ("mi", "mn", "mo", "mtext", "ms"):
         return _token(element)
+    if tag in CONTENT_TAGS:
+        return ContentWriter(_within_content).text(element)
     if tag == "mspace":
         return _space(element)
     if tag == "mtable":
@@ -100,6 +105,13 @@ def _convert(element: Element) -> str:
             command = {"top": "overline", "bottom": "underline", "box": "boxed"}[element.get("notation", "")]
             return rf"\{command}{{{_join(parts)}}}"
     return _row(parts)
+
+
+def _within_content(element: Element) -> str:
+    """Presentation markup, or a content token, which holds such markup or text."""
+    if element.tag not in CONTENT_TAGS:
+        return _convert(element)
+    return _row([_convert(child) for child in element]) or _token(element)
 
 
 def _text(element: Element) -> str:

@@ -315,12 +315,16 @@ def _link_up(stated: Sequence[Node], flip_first: bool) -> tuple[list[Node], list
     return sides, links
 
 
+def _state(species: Node) -> str:
+    return f"({species.name})" if species.name else ""
+
+
 def _chemical(node: Node) -> str:
     """A substance or reaction in the notation of mhchem."""
     parts = [_chemical(child) for child in (_as_written(node.children) if node.op == "add" else node.children)]
     match node.op:
         case "reaction":
-            return " -> ".join(parts)
+            return (" <=> " if node.name else " -> ").join(parts)
         case "add":
             return " + ".join(parts).replace("+ - ", "- ")
         case "neg":
@@ -334,14 +338,16 @@ def _chemical(node: Node) -> str:
         case "pow":
             return parts[0]
         case "species":
-            return "".join(f"({p})" if c.op == "species" else p for c, p in zip(node.children, parts, strict=True))
+            groups = [f"({p})" if c.op == "species" else p for c, p in zip(node.children, parts, strict=True)]
+            return "".join(groups) + _state(node)
         case "atoms":
             count = parts[1] if parts[1].isdecimal() else f"_{{{parts[1]}}}"
             return (f"({parts[0]})" if node.children[0].op == "species" else parts[0]) + count
         case "adduct":
             return "*" + "".join(parts[parts[0] == "1" :])
         case "ion":
-            return f"{parts[0]}^{{{parts[1]}}}"
+            state = _state(node.children[0])
+            return f"{parts[0].removesuffix(state)}^{{{parts[1]}}}{state}"
         case "nuclide":
             return f"^{{{parts[1]}}}" + "".join(f"_{{{part}}}" for part in parts[2:]) + parts[0]
     return node.name

@@ -8,9 +8,11 @@ from formulas.errors import FormulaError
 from formulas.notation import build
 from formulas.notation.lexing.brackets import pair_brackets
 from formulas.notation.lexing.cursor import MAX_LENGTH
+from formulas.notation.lexing.escapes import unescaped
 from formulas.notation.lexing.statements import Splitter
 from formulas.notation.lexing.tokens import OPERATORS, Token, tokenize
 from formulas.notation.mathml import is_mathml, mathml_to_latex
+from formulas.notation.parsing.converters import mended
 from formulas.notation.parsing.habits import tidy
 from formulas.notation.parsing.parser import parse_statement
 from formulas.notation.printer import write
@@ -18,7 +20,7 @@ from formulas.tree import Node, branch, leaf
 
 _TRIVIAL = re.compile(r"[A-Za-z]|[0-9]+(?:\.[0-9]+)?")
 _ROW_MARKS = re.compile(r"\\\\&?|(?<!\\)&(?![#\w]+;)")
-_MATHML_END = re.compile(r"</(?:\w{1,20}:)?(?:math|mrow)\s*>|/>\s*$")
+_MATHML_END = re.compile(r"</(?:\w{1,20}:)?(?:math|mrow|apply)\s*>|/>\s*$")
 _LINKS = ("relation", "connective", "arrow")
 _TOO_LONG = f"this formula is longer than {MAX_LENGTH:,} characters; split it into parts"
 # MathML spends about ten characters on each symbol.
@@ -51,6 +53,7 @@ def parse_formula(source: str) -> Node:
         if not _MATHML_END.search(source):
             raise FormulaError('this MathML is never closed; add "</math>"', source, len(source))
         return _spanning(parse_formula(latex), source)
+    source = plain_source(source)
     split = Splitter(paired_tokens(source, wildcards=True))
     if split.statements:
         trees = [parse_statement(source, tokens) for tokens in split.statements]
@@ -70,6 +73,7 @@ def read_span(source: str) -> Reading:
     try:
         if is_mathml(source):
             return _read_mathml(source)
+        source = plain_source(source)
         split = Splitter(paired_tokens(source, wildcards=False))
     except FormulaError as error:
         return Reading((_unread(source, tokenize(source[:1000]), len(source)),), (), False, error.fault)
@@ -97,10 +101,15 @@ def _reads_as(latex: str, tree: Node) -> bool:
         return False
 
 
-def paired_tokens(source: str, wildcards: bool) -> list[Token]:
+def plain_source(source: str) -> str:
+    """Of the same length, with no escapes."""
     if len(source) > MAX_LENGTH:
         raise FormulaError(_TOO_LONG, source, MAX_LENGTH)
-    tokens = tidy(source, tokenize(source), wildcards)
+    return unescaped(source)
+
+
+def paired_tokens(source: str, wildcards: bool) -> list[Token]:
+    tokens = tidy(source, mended(source, tokenize(source)), wildcards)
     pair_brackets(tokens)
     return tokens
 

@@ -6,7 +6,7 @@ from string import ascii_letters
 Table = dict[str, str]
 
 RELATIONS: Table = {
-    "eq": r"= == ═ := =: \coloneqq \defeq \triangleq \eqdef ≔ ≜ \equal",
+    "eq": r"= == ═ := =: \coloneqq \coloneq \questeq \defeq \triangleq \eqdef ≔ ≜ \equal",
     "ne": r"\ne \neq != ≠ =/= <>",
     "lt": r"< \lt \textless &lt; &lt",
     "gt": r"> \gt \textgreater &gt; &gt",
@@ -47,14 +47,15 @@ RELATIONS: Table = {
     "normal": r"\triangleleft \lhd \unlhd \trianglelefteq \vartriangleleft ⊲",
     "vdash": r"\vdash ⊢ \Vdash",
     "models": r"\models \vDash ⊨",
-    "to": r"\to \rightarrow \longrightarrow → ⟶ -> --> —→ ——→ ─→ \textrightarrow",
-    "from": r"\leftarrow \gets \longleftarrow ← ⟵",
+    "to": r"\to \rightarrow \longrightarrow → ⟶ -> --> —→ ——→ ─→ \textrightarrow \rarr",
+    "from": r"\leftarrow \gets \longleftarrow ← ⟵ \larr",
     "mapsto": r"\mapsto \longmapsto ↦ ⟼",
     "into": r"\hookrightarrow ↪ \rightarrowtail",
     "onto": r"\twoheadrightarrow ↠",
     "leadsto": r"\leadsto \rightsquigarrow ⇝",
     "both": r"\leftrightarrow \longleftrightarrow ↔ ⟷ <->",
-    "equilibrium": r"\rightleftharpoons \leftrightharpoons \rightleftarrows \leftrightarrows ⇌ ⇋ ⇄ ⇆ <<=> <=>> <-->",
+    "equilibrium": r"\rightleftharpoons \leftrightharpoons \rightleftarrows \leftrightarrows ⇌ ⇋ ⇄ ⇆ <<=> <=>> <-->"
+    r" \longrightleftharpoons \Equilibrium",
 }
 # a>b is kept as b<a.
 CONVERSES = {"gt": "lt", "ge": "le", "gg": "ll", "ni": "in", "succ": "prec", "succeq": "preceq", "gtrsim": "lesssim"}
@@ -62,9 +63,9 @@ CONVERSES |= {"supset": "subset", "supseteq": "subseteq", "supsetneq": "subsetne
 ARROWS = frozenset({"to", "from", "mapsto", "into", "onto", "leadsto", "both", "equilibrium"})
 
 CONNECTIVES: Table = {
-    "implies": r"\Rightarrow \Longrightarrow \implies ⇒ ⟹ => ==>",
+    "implies": r"\Rightarrow \Longrightarrow \implies ⇒ ⟹ => ==> \rArr \roundimplies",
     "impliedby": r"\Leftarrow \Longleftarrow \impliedby ⇐ ⟸",
-    "iff": r"\Leftrightarrow \Longleftrightarrow \iff ⇔ ⟺ <=>",
+    "iff": r"\Leftrightarrow \Longleftrightarrow \iff ⇔ ⟺ <=> \lrArr \biconditional",
     "or": r"\lor",
     "and": r"\land \And \&",
 }
@@ -103,8 +104,8 @@ TIGHT_OPERATORS: Table = {
 }
 PREFIXES: Table = {
     "angle": r"\angle ∠ \measuredangle \sphericalangle ∡",
-    "triangle": r"\triangle △ \vartriangle \bigtriangleup ▵",
-    "circle": r"\odot ⊙",
+    "triangle": r"\triangle △ \vartriangle \bigtriangleup ▵ ⊿",
+    "circle": r"\odot ⊙ \bigodot ⨀ ☉",
     "parallelogram": r"▱ \parallelogram",
     "not": r"\neg \lnot ¬",
     "partial": r"\partial ∂",
@@ -114,7 +115,7 @@ BIG_OPERATORS: Table = {
     "sum": r"\sum ∑",
     "prod": r"\prod ∏",
     "coprod": r"\coprod ∐ \bigsqcup",
-    "int": r"\int ∫ \intop",
+    "int": r"\int ∫ \intop \smallint",
     "iint": r"\iint ∬",
     "iiint": r"\iiint ∭",
     "oint": r"\oint ∮ \oiint ∯",
@@ -192,6 +193,7 @@ NUMBER_SETS = dict(zip("RNZQC", "ℝℕℤℚℂ", strict=True))
 GREEK: Table = {
     "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon epsilon", "ζ": "zeta", "η": "eta",
     "θ": "theta vartheta", "ι": "iota", "κ": "kappa varkappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi",
+    "ο": "omicron",
     "ϖ": "varpi", "ρ": "rho varrho", "σ": "sigma varsigma", "τ": "tau", "υ": "upsilon", "φ": "varphi phi", "χ": "chi",
     "ψ": "psi", "ω": "omega", "Γ": "Gamma varGamma", "Δ": "Delta varDelta", "Θ": "Theta", "Λ": "Lambda", "Ξ": "Xi",
     "Π": "Pi", "Σ": "Sigma", "Υ": "Upsilon", "Φ": "Phi varPhi", "Ψ": "Psi", "Ω": "Omega varOmega", "ℓ": "ell",
@@ -238,7 +240,7 @@ FONT_SWITCHES: Table = {"upright": r"\rm \sf \tt", "bold": r"\bf", "script": r"\
 STRUCTURE: dict[str, Table] = {
     "sup": {"^": r"^ ** \sp \textasciicircum \textsuperscript"},
     "sub": {"_": r"_ \sb \textsubscript"},
-    "prime": {"'": r"' ′ ’ \prime \textquotesingle", "''": "″", "'''": "‴"},
+    "prime": {"'": r"' ′ ’ \prime \textquotesingle", "''": r"″ \doubleprime", "'''": "‴"},
     "postfix": {
         "factorial": "!",
         "percent": r"\% % \textbackslash\%",
@@ -260,7 +262,7 @@ STRUCTURE: dict[str, Table] = {
     "pmod": {"mod": r"\pmod \pod"},
     "colon": {":": r": \colon ∶"},
     "comma": {",": ", 、", ";": "; ﹔"},
-    "stop": {".": ". 。", "∵": r"\because ∵", "∴": r"\therefore ∴", "“": "“ ” ‘ 《 》 「 」 `"},
+    "stop": {".": r". 。 \ldotp", "∵": r"\because ∵", "∴": r"\therefore ∴", "“": "“ ” ‘ 《 》 「 」 `"},
     "gap": {"": r"\quad \qquad \hfill"},
     "row": {"": r"\\ \cr \newline"},
     "cell": {"": "& &amp; &amp"},
@@ -269,7 +271,15 @@ STRUCTURE: dict[str, Table] = {
     "underscore": {"": r"\_"},
     "question": {"": "?"},
     "negation": {"": r"\not"},
-    "size": {"left": r"\left", "right": r"\right"},
+    "size": {"left": r"\left \mleft", "right": r"\right \mright"},
+    # Letters that editors write as commands, to set them upright.
+    "upright": {
+        "d": r"\differentialD \dd \dif ⅆ",
+        "D": r"\capitalDifferentialD ⅅ",
+        "e": r"\exponentialE ⅇ",
+        "i": r"\imaginaryI ⅈ",
+        "j": r"\imaginaryJ ⅉ",
+    },
     "function": {name: "\\" + name for name in FUNCTIONS} | {"∁": r"\complement ∁", "abs": r"\abs abs"},
 }
 IGNORED = r"""
@@ -277,9 +287,9 @@ IGNORED = r"""
     \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \middle \nonumber \notag \hline \hfil
     \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \strut \mathstrut \par
     \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge \Huge \linebreak \allowbreak
-    \nobreak \qedhere \qed \relax \protect \noindent \substack \boldmath \eqno
+    \nobreak \qedhere \qed \relax \protect \noindent \substack \boldmath \eqno \leqno \displaylines
 """
-IGNORED_WITH_ARGUMENT = "tag label hspace vspace phantom hphantom vphantom color textcolor cline mspace"
+IGNORED_WITH_ARGUMENT = "tag label hspace vspace phantom hphantom vphantom color textcolor colorbox cline mspace"
 # Words that are prose wherever they stand in a formula.
 PROSE = frozenset({
     "if", "or", "and", "for", "all", "where", "when", "with", "then", "otherwise", "else", "such", "that", "the",
@@ -293,6 +303,7 @@ MEASURES |= {"分钟", "毫升", "平方米"}
 CONDITIONS = ("点燃", "高温", "加热", "通电", "电解", "催化剂", "光照")
 # Remarks on a substance, as in HNO₃(浓).
 STATES = frozenset("s l g aq 浓 稀 固 液 气 熔融 胶体 过量 少量 足量 饱和 溶液 石墨 金刚石".split())  # noqa: SIM905
+STATE_NAMES = {"固": "s", "液": "l", "熔融": "l", "气": "g", "溶液": "aq"}
 # Words that are subscripts when typed straight after a letter, as in F浮=ρ液gV排, and characters that never are.
 INDEX_WORDS = frozenset([*"总合浮液排内外水物吸放额初末共安甲乙丙拉阻牵动电热实", "有用", "额外", "最大", "最小"])
 PARTICLES = frozenset("时则得且或和与到至为是在的即故由知点轴中后")

@@ -1,6 +1,6 @@
 r"""Substances and reactions, in \ce or written as plain maths.
 
-States, ↑, ↓, conditions and the kind of arrow are left out, so all writings of a reaction give one tree.
+↑, ↓ and conditions are left out, and = is →, so all writings of a reaction give one tree. States and ⇌ stay, as names.
 """
 
 import re
@@ -10,11 +10,12 @@ from formulas.notation.chemistry.substances import ELEMENTS, conserves_atoms, is
 from formulas.notation.lexing.cursor import Cursor
 from formulas.notation.lexing.letters import CAPITALS
 from formulas.notation.lexing.tokens import Token
-from formulas.notation.symbols import STATES
-from formulas.tree import Node, branch, leaf
+from formulas.notation.symbols import STATE_NAMES, STATES
+from formulas.tree import CONDITIONS, Node, branch, leaf
 
 SUBSTANCES = frozenset({"species", "ion", "nuclide"})
-_ARROWS = frozenset({"eq", "to", "equilibrium", "iff", "both", "implies"})
+_REVERSIBLE = frozenset({"equilibrium", "iff", "both"})
+_ARROWS = _REVERSIBLE | {"eq", "to", "implies"}
 _BONDS = {"neg": "-", "eq": "=", "equiv": "≡", "#": "≡"}
 _GENERAL_COUNT = re.compile(r"(?:\d-)?\d?[nmxyz](?:[+-]\d)?")
 _MAX_NESTING = 4
@@ -98,7 +99,8 @@ class _Reader:
         elif set(arrows) == {"eq"} and not (self.is_marked or is_balanced or "nuclide(" in sides[0].key):
             raise _NotChemistryError
         self._skip_heat()
-        return self._made("reaction", sides, sides[0].start)
+        end = self.tokens[self.at - 1].end
+        return branch("reaction", sides, sides[0].start, end, "" if _REVERSIBLE.isdisjoint(arrows) else "⇌")
 
     def _skip_heat(self) -> None:
         """Pass over ΔH=… after a thermochemical equation."""
@@ -121,9 +123,10 @@ class _Reader:
             first = self.at = self.at + 1
             self._skip()
             self._skip()
-            if not any(t.value in _ARROWS for t in tokens[first : self.at]):
+            stacked = _ARROWS.intersection(t.value for t in tokens[first : self.at])
+            if not stacked:
                 raise _NotChemistryError
-            return "to"
+            return "to" if _REVERSIBLE.isdisjoint(stacked) else "equilibrium"
         if token.value in ("frac", "underline") and tokens[self.at + 1].size and _is_condition(tokens[self.at + 2]):
             # Question banks draw the equals sign as lines under the condition: \frac{\underline{点燃}}{}.
             self.at += 1
@@ -143,7 +146,7 @@ class _Reader:
         if token.kind == "arrow":
             self._skip()
         self._take("eq")
-        return token.value if token.kind == "relation" else "to"
+        return token.value if token.kind == "relation" or token.value in _REVERSIBLE else "to"
 
     def _at_labelled_arrow(self) -> bool:
         """A condition typed within the arrow: -(点燃)->."""
@@ -177,7 +180,7 @@ class _Reader:
         substance = self.substance()
         return build.product((amount, substance), first.start, substance.end) if amount else substance
 
-    def _amount(self) -> Node | None:
+    def _amount(self, of_water: bool = False) -> Node | None:
         ahead = self.tokens[self.at : self.at + 7]
         kinds = [token.kind for token in ahead]
         if kinds == ["frac", "open", "number", "close", "open", "number", "close"]:
@@ -185,7 +188,9 @@ class _Reader:
         elif kinds[:3] == ["number", "product", "number"] and ahead[1].value == "slash":
             top, bottom, count = ahead[0], ahead[2], 3
         elif kinds[0] == "number" or (
-            ahead[0].value in ("n", "x", "m") and ahead[1].value in CAPITALS and (self.is_marked or ahead[1].font)
+            ahead[0].value in ("n", "x", "m", "y")
+            and ahead[1].value in CAPITALS
+            and (self.is_marked or ahead[1].font or of_water)
         ):
             self.at += 1
             return _count(ahead[0])
@@ -208,11 +213,11 @@ class _Reader:
         self.is_evident |= self._is_measured and (len(parts) > 1 or parts[0].op == "atoms")
         if charge := self._charge():
             self.is_evident |= self._is_measured or is_telling_ion(parts, charge.name)
-            node = self._made("ion", [node, charge], first.start)
         elif first.value == "e":
             raise _NotChemistryError
-        self._skip_state()
-        return node
+        end = self.tokens[self.at - 1].end
+        node = branch("species", parts, node.start, node.end, self._state())
+        return branch("ion", [node, charge], first.start, end) if charge else node
 
     def _nuclide(self) -> Node:
         start = self.tokens[self.at].start
@@ -271,7 +276,8 @@ class _Reader:
                 parts.append(self._counted(self._made("species", inner, token.start)))
             elif parts and token.value in ("cdot", "ast", ".") and nesting < _MAX_NESTING:
                 self.at += 1
-                amount = self._amount() or leaf("num", "1", token.start, token.end)
+                ahead = [t.value for t in tokens[self.at + 1 : self.at + 7] if t.kind in ("letter", "number")]
+                amount = self._amount(of_water=ahead[:3] == ["H", "2", "O"]) or leaf("num", "1", token.start, token.end)
                 parts.append(self._made("adduct", [amount, *self._parts(nesting + 1)], token.start))
             elif parts and self._at_bond():
                 self.at += 1
@@ -370,17 +376,21 @@ class _Reader:
         return (
             opener.value == "("
             and bool(inner)
-            and (inner[0].kind == "words" or "".join(t.value for t in inner) in STATES)
+            and (inner[0].kind == "words" or "".join(t.value for t in inner).partition(",")[0] in STATES)
         )
 
-    def _skip_state(self) -> None:
+    def _state(self) -> str:
+        """Pass over the remarks on a substance, and give the narrowest state among them."""
+        states = [""]
         while True:
             token = self.tokens[self.at]
             is_mhchem_arrow = (
                 self.is_marked and token.value in ("v", "^") and token.start > self.tokens[self.at - 1].end
             )
             if not (token.value in ("↑", "↓") or is_mhchem_arrow or self._at_state(self.at)):
-                return
+                return max(states, key=lambda state: (bool(state), not state.isascii()))
+            remarks = "".join(t.value for t in self.tokens[self.at + 1 : self.at + token.size]).split(",")
+            states += [name for r in remarks if "species:" + (name := STATE_NAMES.get(r, r)) in CONDITIONS]
             self._skip()
 
 

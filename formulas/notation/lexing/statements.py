@@ -83,7 +83,7 @@ class Splitter:
             after = self._at(index + 1)
             return (
                 token.value == "."
-                and after.start == token.end
+                and (after.start == token.end or after.value == "dot")
                 and (
                     (before.kind == "number" and after.kind in ("accent", "wild"))
                     or (

@@ -10,10 +10,10 @@ import unicodedata
 from functools import lru_cache
 
 from formulas.notation import symbols
-from formulas.notation.lexing.words import SCRIPT_OF_WORDS, is_prose, split_letters
+from formulas.notation.lexing.words import SCRIPT_OF_WORDS, is_prose, split_letters, split_spaced
 from formulas.notation.symbols import ALPHABETS, NUMBER_SETS, SPELLINGS
 
-SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵃᵇᶜᵈᵉᵏᵐᵖʳᵗˣʸᵀ"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵃᵇᶜᵈᵉᵏᵐᵒᵖʳᵗˣʸᵀ"
 SUBSCRIPTS = "₀-₎ₐ-ₜᵢ-ᵪⱼ"
 _SIGNS = sorted((s for s in SPELLINGS if len(s) > 1 and not re.search("[A-Za-z]", s)), key=len, reverse=True)
 _NUMBERS = (
@@ -27,6 +27,7 @@ _NUMBERS = (
 _COMMANDS = (
     r"begin\s*\{(?:sub)?(?:array|tabular|alignat|alignedat)\*?\}"
     r"\s*(?:\[\w?\])?\s*\{(?:[lcr|@:*\s]|\{\w{0,3}\}){0,80}\}",
+    r"placeholder(?:\[\w{0,20}\])?\{\}|textcircled\s*\{\d\d?\}|tag\s*\d+",
     r"(?:begin|end|qvar)\s*\{[^{}]{0,40}\}",
     r"[bB]igg?[lrm]?\{(?:[][()|/]|\\[{}|]|\\[lr][a-z]{4,5})\}",
     "(?:" + "|".join(symbols.IGNORED_WITH_ARGUMENT.split()) + r")\*?\s*\{(?:[^{}]|\{[^{}]{0,80}\}){0,80}\}",
@@ -36,10 +37,10 @@ _COMMANDS = (
     r"(?:cdot\s*\\){2,9}cdot(?![a-z])|operatorname\*|[A-Za-z]+|_(?:\\_)*",
 )
 _PIECES = (
-    rf"[A-Za-z]+|[{{}}()^,]|\s+|[{SCRIPT_OF_WORDS}]+",
+    rf"[A-Za-z](?: [A-Za-z](?![A-Za-z]))+|[A-Za-z]+|[{{}}()^,]|\s+|[{SCRIPT_OF_WORDS}]+",
     *_NUMBERS,
     rf"\\(?:{'|'.join(_COMMANDS)})",
-    r"\.(?: ?\.){2,}|·{3,}|…+|_{2,}|/\s/",
+    r"\.(?: ?\.){2,}|[·⋅∙•・](?: ?[·⋅∙•・]){2,}|。{3,}|…+|_{2,}|/\s/",
     # x!=0 is an inequality, and n!=6 a factorial.
     r"!=(?!=)(?<![\dkmnpr)}]!=)",
     r"&(?:amp;)?#?[A-Za-z0-9]{2,8};|&(?:amp|lt|gt)|</?su[bp]>|<br>",
@@ -58,7 +59,7 @@ _TAKES_TWO = frozenset({"frac", "stack"})
 _STANDS_ALONE = frozenset({"letter", "number", "const", "function", "words", "big", "prefix"})
 _STANDS_ALONE |= {"close", "bar", "prime"}
 # Kinds that need more than being appended.
-_SPECIAL = frozenset({"skip", "font", "switch", "size", "negation", "other"})
+_SPECIAL = frozenset({"skip", "font", "switch", "size", "negation", "upright", "other"})
 _SCRIPT_TAGS = ("<sub>", "</sub>", "<sup>", "</sup>")
 _OTHER = ("other", "")
 
@@ -124,6 +125,8 @@ class _Scanner:
             self._add_other(text, start, end)
             return
         token = Token(kind, value, start, end, self.font)
+        if kind == "upright":
+            token.kind, token.font = "letter", kind
         pending, self.pending = self.pending, None
         if pending:
             token.start = pending.start
@@ -150,6 +153,9 @@ class _Scanner:
             for kind, value, length in split_letters(text, self.font):
                 self._add(kind, value, value, start, start + length)
                 start += length
+        elif text[1:2] == " ":
+            for kind, value, first, last in split_spaced(self.source, start, end, self.font):
+                self._add(kind, value, value, first, last)
         elif text in _SCRIPT_TAGS:
             self._add_tag(text, start, end)
         elif unicodedata.combining(text[0]):
@@ -260,7 +266,7 @@ class _Scanner:
 
     def _is_scripted_run(self, first: int, end: int) -> bool:
         """Equation editors write mv² as {mv}^2 and CO₂ as {CO}_2. The script is the last letter's."""
-        is_scripted = len(self.tokens) - first < 8 and self.source.startswith(("^", "_"), end)
+        is_scripted = len(self.tokens) - first < 8 and self.source.startswith(("^", "_", " ^", " _"), end)
         return is_scripted and all(token.kind in ("letter", "number", "const") for token in self.tokens[first:])
 
     def _unwrap(self, index: int, end: int) -> None:
@@ -331,7 +337,7 @@ def _classify(text: str) -> tuple[str, str]:
         return "skip", ""
     if re.match(f"[{SCRIPT_OF_WORDS}]", first):
         return "words", text
-    if first in ".·…":
+    if first in ".·…⋅∙•・。":
         return "const", "…"
     if first == "_":
         return "const", "□"
@@ -352,8 +358,10 @@ def _classify_command(text: str) -> tuple[str, str]:
         return "row", ""
     if text.startswith(("\\big", "\\Big")) and text.endswith("}"):
         return SPELLINGS.get(text[text.index("{") + 1 : -1], ("unknown", text))
-    if text.startswith("\\_"):
+    if text.startswith(("\\_", "\\placeholder")):
         return "const", "□"
+    if text.startswith("\\textcircled") and text.endswith("}"):
+        return "label", f"({text[text.index('{') + 1 : -1]})"
     if text[1:].isalpha() and text.isascii():
         if len(text) == 2:
             return "letter", text[1]

@@ -1,6 +1,7 @@
 """Is a run of letters a product, a function, a name or prose?"""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from formulas.characters import HAN
@@ -18,6 +19,11 @@ _WHOLE |= {name: ("function", name) for name in ("Var", "Cov", "var", "cov", "sg
 _WHOLE |= {name.title(): _TYPED[name] for name in ("sin", "cos", "tan", "sqrt")} | {"SQRT": _TYPED["sqrt"]}
 _SHORT_NAMES = frozenset({"id", "Id", "pr", "tr", "Tr", "rk", "op", "im", "Im", "Re", "GL", "SL", "PGL", "PSL", "Sp"})
 _WORD = re.compile("[A-Za-z][a-z]+")
+# Spaced out with no font, a name needs its argument. The short ones are also products, so they need a telling one.
+_SPACED_NAME = re.compile(
+    r"(?:(?:a r c )?(?:s i n|c o s|t a n)|c o t|s e c|c s c|l o g|l i m|e x p)(?= ?[^-+=<>)}\s])"
+    r"|l [ng](?= ?(?:[x(\d]|\\left|\\frac))|(?:m a x|m i n|g c d|d e t)(?= ?(?:[(_]|\\left|\\\{))"
+)
 
 Piece = tuple[str, str, int]
 
@@ -72,6 +78,20 @@ def split_letters(run: str, font: str) -> tuple[Piece, ...]:
     if font and is_word(run, 3 if font == "text" or run[0].isupper() else 4):
         return (("name", run, length),)
     return (("quantity", run, length),) if is_word(run, 4) else _letters(run)
+
+
+def split_spaced(source: str, start: int, end: int, font: str) -> Iterator[tuple[str, str, int, int]]:
+    """The kind, value, start and end of each token in letters that OCR parted by single spaces: s i n x."""
+    if font in ("operator", "upright", "text"):
+        for kind, value, length in split_letters(source[start:end:2], font):
+            yield kind, value, start, start + 2 * length - 1
+            start += 2 * length
+    while start < end:
+        name = None if font else _SPACED_NAME.match(source, start)
+        letters = name[0][::2] if name and name.end() <= end else source[start]
+        kind, value = _TYPED.get(letters, ("letter", letters))
+        yield kind, value, start, start + 2 * len(letters) - 1
+        start += 2 * len(letters)
 
 
 def _letters(run: str) -> tuple[Piece, ...]:

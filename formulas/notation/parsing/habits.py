@@ -13,7 +13,7 @@ from formulas.notation.symbols import CONDITIONS, INDEX_WORDS, MEASURES, PARTICL
 _SUSPECT = re.compile(
     rf"""[?？*<~&⊙"] | \\\\ | \\(?:q?quad|text(?:less|asciitilde|backslash)|lt|odot|_|c[au]p_|oplus_)
     | \^\{{\}} | N\}}?\^ | \+- | Σ | \\Sigma_ | E[kp] | n= | \{{(?<![^=∈∪∩⊆ pn{HAN}]\{{)[^{{}}\\]{{1,40}}[,，|]
-    | [A-Za-zα-ω𝐴-𝑧](?:[0-9](?<![a-z]{{3}}.) | [{HAN}]{{1,2}}(?![{HAN}])) | Rt | \d(?:{"|".join(CONDITIONS)})""",
+    | [A-Za-zα-ω𝐴-𝑧](?:[0-9](?<![a-z]{{3}}.) | [{HAN}]{{1,2}}(?![{HAN}])) | R\s?t | \d(?:{"|".join(CONDITIONS)})""",
     re.VERBOSE,
 )
 # an=2n+1 defines a sequence, where an=bm is a product.
@@ -36,7 +36,10 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
     within = [False]
     for index, (token, after) in enumerate(pairwise([*tokens, NOTHING])):
         before, kind = kept[-1], token.kind
-        if kind in ("letter", "number", "words"):
+        if token.value in ("triangle", "Δ") and (kept[-2].value, before.value) == ("R", "t") and after.value.isupper():
+            token.start = kept[-2].start
+            del kept[-2:]
+        elif kind in ("letter", "number", "words"):
             if before.kind == "wild" and not before.value and token.start == before.end and kind != "words":
                 before.value, before.end = token.value, token.end
                 continue
@@ -67,9 +70,6 @@ def tidy(source: str, tokens: list[Token], wildcards: bool) -> list[Token]:
             kept.append(Token("sup", "^", token.start, token.start))
         elif token.value == "neg" and _is_typed_plus_minus(source, kept, after):
             before.value, before.end, token.kind = "pm", token.end, "skip"
-        elif token.value == "triangle" and (kept[-2].value, before.value) == ("R", "t"):
-            token.start = kept[-2].start
-            del kept[-2:]
         elif kind in ("tilde", "underscore", *_LAYOUT) or token.value == "and":
             _read_spacing(source, token, before, after, within[-1])
         else:

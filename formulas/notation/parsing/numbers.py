@@ -1,10 +1,15 @@
 """Numbers: spaced digits, mixed numbers, recurring decimals, and the units that follow them."""
 
+import re
+
 from formulas.notation.lexing.cursor import Cursor
 from formulas.notation.lexing.tokens import Token
 from formulas.notation.lexing.units import read_unit
 from formulas.notation.parsing import commands, scripts
 from formulas.tree import Node, branch, leaf
+
+# Two arguments among the values of tokens, each a number in braces or one digit.
+_FRACTION = re.compile(r"(?:\{ ([\d.]+) \} |(\d) ?)(?:\{ ([\d.]+) \} |(\d) )")
 
 
 def unit(cursor: Cursor, previous: Node) -> Node | None:
@@ -42,16 +47,20 @@ def number(cursor: Cursor, token: Token) -> Node:
     if after.value == "circ":
         cursor.at += 1
         return scripts.postfix(cursor, node, "degree")
-    if after.value == "frac" and after.kind == "frac" and digits.isdecimal() and _at_proper_fraction(cursor):
-        return branch("add", (node, commands.fraction(cursor, after)), token.start, cursor.end)
+    # Editors put braces round the fraction of a mixed number.
+    at = cursor.at + 1 if after.value == "{" and after.size == 8 else cursor.at
+    if tokens[at].value == tokens[at].kind == "frac" and digits.isdecimal() and _is_proper_fraction(cursor, at):
+        part = commands.fraction(cursor, after) if at == cursor.at else cursor.group()
+        return branch("add", (node, part), token.start, cursor.end)
     return node
 
 
-def _at_proper_fraction(cursor: Cursor) -> bool:
-    ahead = cursor.tokens[cursor.at + 1 : cursor.at + 7]
-    if [token.kind for token in ahead] == ["open", "number", "close"] * 2:
-        return float(ahead[1].value) < float(ahead[4].value)
-    return ahead[0].kind == "number" and len(ahead[0].value) == 2 and ahead[0].value[0] < ahead[0].value[1]
+def _is_proper_fraction(cursor: Cursor, at: int) -> bool:
+    ahead = [
+        token.value if token.kind in ("number", "open", "close") else "?" for token in cursor.tokens[at + 1 : at + 7]
+    ]
+    found = _FRACTION.match(" ".join(ahead) + " ")
+    return found is not None and float(found[1] or found[2]) < float(found[3] or found[4])
 
 
 def _recurring(cursor: Cursor, head: Node) -> Node:

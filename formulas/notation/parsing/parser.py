@@ -161,8 +161,10 @@ class Parser(OperandParser):
         start = first.start
         factors = [first]
         depth = self.depth
+        is_dotted = True
         while (operator := self.tokens[self.at]).kind == "product":
             self.at += 1
+            is_dotted &= operator.value in ("cdot", "times")
             if self.tokens[self.at].kind == "sub":
                 self.at -= 1
                 return self._operation(build.product(factors, start, self.end), operator, PRODUCT)
@@ -184,6 +186,9 @@ class Parser(OperandParser):
             else:
                 factors.append(right)
         self.depth = depth
+        # A fraction has the same tree as an inverse, so the source must tell them apart.
+        if is_dotted and "frac" not in self.source and build.has_inverse_matrices(factors):
+            return build.side_by_side(factors, start, self.end)
         return build.product(factors, start, self.end)
 
     def _divisor(self, top: Node, operator: Token) -> Node:

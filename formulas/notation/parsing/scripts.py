@@ -117,14 +117,19 @@ def _index(cursor: Cursor) -> Node:
     else:
         return _script(cursor)
     is_label = all(part.kind in _INDEX_LEAVES for part in parts)
-    if not is_label or (
-        len(parts) == 2 and parts[0].kind == "number" and parts[0].value > "1" and parts[1].value.islower()
+    is_triangle = len(parts) == 4 and parts[0].value == "Δ" and all(part.value in CAPITALS for part in parts[1:])
+    if (
+        not is_label
+        or is_triangle
+        or (len(parts) == 2 and parts[0].kind == "number" and parts[0].value > "1" and parts[1].value.islower())
     ):
         return _script(cursor)
     cursor.at += count
     if len(parts) > 2 or parts[0].kind in ("name", "quantity", "words"):
         # F_{net} is F_{\text{net}}.
         word = "".join(part.value for part in parts)
+        if word in ("max", "min"):
+            return leaf("const", word, parts[0].start, parts[-1].end)
         if is_word(word, 3):
             return leaf("text", word, parts[0].start, parts[-1].end)
     nodes = [Node(_INDEX_LEAVES[part.kind], part.value, (), part.start, part.end) for part in parts]
