@@ -35,7 +35,7 @@ def read_with_peer(warm_up: Path, papers: Sequence[Path]) -> list[PeerReading | 
 def _equations(node: object) -> Iterator[str]:
     if isinstance(node, dict):
         if str(node.get("type")).startswith("equation") and isinstance(node.get("content"), str):
-            yield node["content"]
+            yield from node["content"].splitlines()  # It gives the equations of a paragraph with no text as one.
         node = list(node.values())
     if isinstance(node, list):
         for inner in node:

@@ -63,6 +63,8 @@ _STATES = re.compile(rf"[{_RELATION}]|\\(?:{_COMMANDS})(?![a-z])|\\x[a-z]")
 _BINARY = rf"(?:[-+=<>/]|\\(?:{_COMMANDS}|times|cdot|div|pm|cup|cap)(?![a-z]))"
 _OPENS_WITH_OPERATOR = re.compile(rf"{_BINARY}|\\x[a-z]")
 _ENDS_WITH_OPERATOR = re.compile(rf"{_BINARY}$|^\\x[a-z]+(?:\[.*\])?\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}$")
+# A drill leaves each answer to the pupil: 6-1=  4+0=
+_OPEN_SUM = re.compile(r"(?:[^A-Za-z=]|\\(?:times|div|frac|left|right))+=")
 _ENDS_VALUE = ("equation", "script", "number", "close")
 _ENDS_OPERAND = (*_ENDS_VALUE, "letters", "postfix", "state", "index")
 # A longer stretch is a table or a list that lost its breaks.
@@ -168,7 +170,7 @@ def _is_break(tokens: list[_Token], start: int, at: int) -> bool:
     if _is_function(before):
         return after.kind == "equation" and bool(_STATES.search(after.text))
     if _wants_more(before) or _is_function(after):
-        return False
+        return _are_two_statements(before, after)
     if after.kind == "letters":
         return after.text.replace("\u2126", "Ω") not in symbols.UNITS or before.kind not in _ENDS_VALUE
     if after.kind == "operator" or (after.kind == "equation" and _OPENS_WITH_OPERATOR.match(after.text)):
@@ -189,11 +191,11 @@ def _is_function(token: _Token) -> bool:
 
 
 def _are_two_statements(first: _Token, second: _Token) -> bool:
-    return (
-        first.kind == second.kind == "equation"
-        and all(_STATES.search(token.text) for token in (first, second))
-        and not (_wants_more(first) or _OPENS_WITH_OPERATOR.match(second.text))
-    )
+    if not all(token.kind == "equation" and _STATES.search(token.text) for token in (first, second)):
+        return False
+    if all(_OPEN_SUM.fullmatch(token.text) for token in (first, second)):
+        return True
+    return not (_wants_more(first) or _OPENS_WITH_OPERATOR.match(second.text))
 
 
 def _formula(tokens: list[_Token]) -> list[str | Equation]:

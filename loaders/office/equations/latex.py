@@ -245,7 +245,7 @@ def fence(opener: str, content: str, closer: str) -> str:
         content = rf"\begin{{matrix}}{body}\end{{matrix}}"
     if left == right == ".":
         return content
-    return join((r"\left" + left, content, r"\right" + right))
+    return join((r"\left" + left, content or r"\quad", r"\right" + right))
 
 
 def accent(mark: str, base: str) -> str:
