@@ -7,8 +7,8 @@ PYTEST := pytest -n 2 --dist loadfile
 .PHONY: run test test-oldest chromium graphviz
 
 run: .venv/.installed-run
-	$(BIN)/gougu index gougu/sample --store .gougu
-	$(BIN)/gougu serve --store .gougu --local-writes $(SERVE)
+	$(BIN)/gougu index gougu/sample
+	$(BIN)/gougu serve --local-writes $(SERVE)
 
 test: node_modules/.package-lock.json .venv/.installed-test chromium graphviz
 	$(BIN)/ruff check .

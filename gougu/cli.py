@@ -10,7 +10,20 @@ from typing import Any
 import click
 
 from formulas.errors import GouguError
-from gougu.commands import compare, evaluate, export, extract, index, ontology, query, search, serve, status, tag
+from gougu.commands import (
+    compare,
+    evaluate,
+    export,
+    extract,
+    index,
+    library,
+    ontology,
+    query,
+    search,
+    serve,
+    status,
+    tag,
+)
 
 
 class _Gougu(click.Group):
@@ -47,7 +60,11 @@ def gougu() -> None:
 
 for command in (
     index.index,
-    index.remove,
+    library.library,
+    library.remove,
+    library.recover,
+    library.rename,
+    library.erase,
     search.search,
     tag.tag,
     evaluate.evaluate,

@@ -15,7 +15,6 @@ from loaders.problems.extents import completed
 
 # Stands for the document's IRI until the writer has settled its id. No literal holds it unescaped.
 UNNAMED = "\0"
-CORRECTIONS = (GG.confirmed_tag, GG.rejected_tag)
 
 _SPAN = re.compile(r"(\d+)-(\d+)(p?)")
 _FIGURE_PLACE = re.compile(r"(\d*):([\d.]+)x([\d.]+)(f?)")

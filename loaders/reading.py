@@ -86,7 +86,7 @@ def _open_bank(form: Format, stream: IO[bytes], source: Source, options: Options
         else:
             yield Piece(source.name, record, options)
     if record is None:
-        yield Fault("note", source.name, "", "it holds no records")
+        yield Fault("file", source.name, "", "it holds no records")
 
 
 def _open_document(form: Format, data: bytes, source: Source, options: Options) -> Piece:
@@ -150,7 +150,7 @@ def _read_file(piece: Piece, manuscript: Manuscript) -> list[Document]:
         or PurePosixPath(piece.name.removesuffix(".gz")).stem
     )
     if not manuscript.blocks:
-        manuscript.report("note", "", "it holds no text")
+        manuscript.report("file", "", "it holds no text")
         return []
     return documents_of(piece.name, title, manuscript, piece.options.split, lambda: _read_twin(piece.twin, manuscript))
 

@@ -72,7 +72,9 @@ def export(output: Path, store: "Store", extension: str | None, tags: bool, **ch
 @click.option("-o", "--output", type=_OUTPUT, required=True, help="The zip file to write.")
 @store_option
 def backup(output: Path, store: "Store") -> None:
-    """Write all that a store holds, figures included, to one zip file. It is safe while a server runs.
+    """Write all that a store holds, with figures, uploads and what was removed, to one zip file.
+
+    It is safe while a server runs.
 
     \b
     Example:
@@ -83,10 +85,13 @@ def backup(output: Path, store: "Store") -> None:
     from kg.rdf_files import written_whole
     from kg.store.copies.backups import BACKUP_TRIPLES, pack_files
     from kg.store.copies.export import Selection, write_export
+    from kg.store.editing.opening import open_generation
+    from kg.store.writer import read_sources
 
     if output.suffix.lower() != ".zip":
         raise click.BadParameter("a backup is a zip file; end its name in .zip", param_hint="--output")
-    generation = store.current()
+    # A store of format 1 does not keep its uploads itself until it has been opened.
+    generation = store.current() if "files" in read_sources(store.current().folder) else open_generation(store)
     with (
         written_whole(output) as file,
         zipfile.ZipFile(

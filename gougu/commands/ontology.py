@@ -1,6 +1,8 @@
 """`gougu ontology`: check, extend, export and build the ontology."""
 
+import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,6 +79,7 @@ def add(file: Path, name: str | None, store: "Store") -> None:
     """
     from kg.ontology.checks.running import require_sound
     from kg.ontology.entries import read_statements
+    from kg.ontology.reasoning import read_lines
     from kg.store.editing.additions import read_additions, set_addition
     from kg.store.editing.opening import editing
     from kg.triples import writable
@@ -86,8 +89,9 @@ def add(file: Path, name: str | None, store: "Store") -> None:
         raise GouguError(f"{file.name} holds no triples; to take an addition out, use: gougu ontology remove NAME")
     with editing(store, create=True) as draft:
         others = read_additions(draft.triples)
-        verb = "Replaced" if others.pop(name, "") else "Added"
-        entries = require_sound(triples, others.values())
+        earlier = read_lines(others.pop(name, ""))
+        verb = "Replaced" if earlier else "Added"
+        entries = require_sound(triples, others.values(), earlier)
         set_addition(draft, name, triples)
     click.echo(printable(f"{verb} {name}: {entries:,} entries, {len(set(triples)):,} triples."))
 
@@ -207,6 +211,23 @@ def _passing_store(paths: Sequence[Path]) -> "Store":
     return store
 
 
+def _receipt(content: bytes) -> Path:
+    """A file that exists if `build` wrote this content. If it is lost, `build` is only more careful."""
+    from kg.cache import cache_folder
+
+    return cache_folder() / "built" / hashlib.sha256(content).hexdigest()
+
+
+def _write_built(path: Path, content: bytes) -> None:
+    from kg.rdf_files import written_whole
+
+    with written_whole(path) as file:
+        file.write(content)
+    with suppress(OSError):
+        _receipt(content).parent.mkdir(parents=True, exist_ok=True)
+        _receipt(content).touch()
+
+
 def _say(message: str) -> None:
     click.echo(printable(message), err=True)
 
@@ -219,6 +240,7 @@ def _say(message: str) -> None:
 @click.option("--subject", type=click.Choice(list(SUBJECTS)), help="Put the chapters under it.")
 @click.option("--hierarchy", type=_OUTPUT, help="Also write each entry under its sections, as plain text.")
 @click.option("--synonyms", type=_OUTPUT, help="Also write the names of each entry, as plain text.")
+@click.option("--force", is_flag=True, help="Write over a file that has been edited, or that gougu did not build.")
 @store_option
 def build(
     path: Path,
@@ -228,6 +250,7 @@ def build(
     subject: str | None,
     hierarchy: Path | None,
     synonyms: Path | None,
+    force: bool,
     store: "Store",
 ) -> None:
     """Make entries from an encyclopedia in Markdown, HTML or LaTeX.
@@ -251,6 +274,9 @@ def build(
     names_store = click.get_current_context().get_parameter_source("store") == click.core.ParameterSource.COMMANDLINE
     if corpus and names_store:
         raise click.UsageError("give --corpus or --store, not both")
+    for old in filter(None, [] if force else [output, hierarchy, synonyms]):
+        if old.is_file() and old.stat().st_size and not _receipt(old.read_bytes()).exists():
+            raise GouguError(f"{old} has changes that building would lose; name another file, or add --force")
     mined = mine_encyclopedia(path, _say)
     entries = list(mined.entries)
     generation = open_generation(_passing_store([corpus]) if corpus else store) if corpus or names_store else None
@@ -262,11 +288,11 @@ def build(
     writer = writing.Writer(path.resolve().stem, subject)
     content = serialized(writer.triples(mined.entries, vectors), output or Path(), e=writer.namespace)
     if output:
-        output.write_bytes(content)
+        _write_built(output, content)
     else:
         click.echo(content, nl=False)
     for target, dictionary in ((hierarchy, writing.hierarchy), (synonyms, writing.synonym_list)):
         if target:
-            target.write_text(dictionary(entries), encoding="utf-8")
+            _write_built(target, dictionary(entries).encode())
     with_formulas = sum(bool(links.main) for links in mined.entries.values())
     _say(f"Built {len(entries):,} entries, {with_formulas:,} with formulas, and {len(mined.synonyms):,} synonyms.")

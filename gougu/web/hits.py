@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pyoxigraph import NamedNode
 
 from gougu.web.blocks import Block, blocks_of
+from gougu.web.picks import Pick, pick_at
 from kg.documents import read_paragraph, read_problems
 from kg.store.generations import Generation
 from kg.triples import value
@@ -23,6 +24,7 @@ class Shown:
     page: int
     # Where the problem that holds the matched paragraph starts.
     start: int
+    pick: Pick
     question: list[Block]
     is_cut_short: bool
     # The matched paragraph, unless it is in the question.
@@ -53,4 +55,5 @@ def shown(generation: Generation, hit: Hit, language: str) -> Shown:
         question = {position: own}
     is_cut_short = question.pop(problem.start + LONGEST_QUESTION, None) is not None if len(question) > 2 else False
     matched = [] if position in question else blocks_of([(position, own)], language)
-    return Shown(hit, source, own.page, problem.start, blocks_of([*question.items()], language), is_cut_short, matched)
+    pick, asked = pick_at(triples, hit["id"], position), blocks_of([*question.items()], language)
+    return Shown(hit, source, own.page, problem.start, pick, asked, is_cut_short, matched)

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gougu.web import passages
-from gougu.web.blocks import lines_of
+from gougu.web.blocks import blocks_of, lines_of
 from gougu.web.language import error_message, fact, phrase
 from gougu.web.mathml import to_mathml
 from gougu.web.visits import Visit, link, short
@@ -35,6 +35,7 @@ def _environment(language: str) -> Environment:
         _=translated,
         language=language,
         link=link,
+        block_of=lambda paragraph: blocks_of([(0, paragraph)], language)[0],
         formula=passages.formula,
         passage=passages.passage,
         lines_of=lines_of,

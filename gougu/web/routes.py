@@ -16,6 +16,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from formulas.errors import GouguError
 from gougu.server.parameters import parameters_of
 from gougu.server.service import Service, service_of
+from gougu.web import library_routes
 from gougu.web.pages import concepts, uploads
 from gougu.web.pages.counts import Counts
 from gougu.web.pages.documents import document_page
@@ -28,6 +29,7 @@ from gougu.web.worksheets.pages import worksheet_file, worksheet_page
 from gougu.web.worksheets.sheet import edited, picks_of
 from kg.store.editing.corrections import Verdict, correct_tags
 from kg.store.generations import Generation
+from kg.store.library.reports import grouped
 from sparql.catalogue import find_concept
 
 # How long the page of an import waits for its end before it shows the progress.
@@ -125,7 +127,8 @@ async def _adding(request: Request, visit: Visit) -> Response:
         raise HTTPException(HTTPStatus.NOT_FOUND, "this import's report is no longer kept; its documents are")
     await asyncio.wait([started.task], timeout=IMPORT_WAIT_SECONDS)
     if started.task.done():
-        return HTMLResponse(render(visit, "report", report=started.task.result(), sources=started.sources))
+        report = started.task.result()
+        return HTMLResponse(render(visit, "report", report=report, faults=grouped(report.faults)))
     return HTMLResponse(render(visit, "progress", progress=started.progress))
 
 
@@ -133,7 +136,9 @@ async def _add(request: Request, visit: Visit) -> Response:
     service_of(request).require_write(request)
     async with request.form(max_files=uploads.MAX_FILES) as form:
         files = [file for file in form.getlist("files") if isinstance(file, UploadFile) and file.filename]
-        key = await _background(request).imports.start(files, split=bool(form.get("split")))
+        split = form.get("split", "auto")
+        imports = _background(request).imports
+        key = await imports.start(files, None if split == "auto" else bool(split), str(form.get("replaces", "")))
     return redirect(link("/add", **{"import": key}))
 
 
@@ -152,5 +157,6 @@ ROUTES: list[BaseRoute] = [
     Route("/query", endpoint(_page(query_page), LIBRARY_POLICY)),
     Route("/add", endpoint(_adding)),
     Route("/add", endpoint(_add), methods=["POST"], max_body_size=uploads.MAX_MEGABYTES << 20),
+    *library_routes.ROUTES,
     Mount("/static", Assets(directory=STATIC), middleware=[Middleware(GZipMiddleware, compresslevel=1)]),
 ]

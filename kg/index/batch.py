@@ -2,10 +2,22 @@
 
 from array import array
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from formulas.matching.packing import Packed
 from kg.documents import Provenance
+from kg.identity import Gist
 from loaders.model import Fault, Figure
+
+
+class Tally(NamedTuple):
+    """What was read from a document or a file. `formulas` are those that were understood."""
+
+    problems: int = 0
+    answered: int = 0
+    formulas: int = 0
+    unread_formulas: int = 0
+    figures: int = 0
 
 
 @dataclass
@@ -16,6 +28,7 @@ class Analysed:
     provenance: Provenance
     lines: bytes
     figures: list[Figure]
+    gist: Gist
 
 
 @dataclass
@@ -23,8 +36,9 @@ class Batch:
     """Analysed documents and their index rows. Paragraphs, terms and formulas are numbered within the batch."""
 
     documents: list[Analysed] = field(default_factory=list)
-    # Each with the IRI of its source.
-    faults: list[tuple[str, Fault]] = field(default_factory=list)
+    # What the loaders could not read, each with the piece that it was in; and the formulas that did not parse.
+    faults: list[tuple[Provenance, Fault]] = field(default_factory=list)
+    unparsed: list[Fault] = field(default_factory=list)
     paragraph_count: int = 0
     span_count: int = 0
     # The number of each document's first passage, and of each passage's first paragraph.

@@ -9,9 +9,10 @@ from formulas.equivalence.keys import class_name
 from formulas.matching.packing import pack
 from formulas.matching.sfe import Features, features
 from formulas.notation import Reading, Statement, read_span
-from kg.documents import Provenance, document_lines, paragraph_lines
+from kg.documents import UNNAMED, Provenance, document_lines, paragraph_lines
 from kg.facets import FACETS, Filed
-from kg.index.batch import Analysed, Batch
+from kg.identity import Gist, gist_of
+from kg.index.batch import Analysed, Batch, Tally
 from kg.tags.profile import profile
 from kg.text.lexicon import Lexicon
 from kg.triples import literal, writable
@@ -39,7 +40,7 @@ def analyse(jobs: Iterable[Job], lexicon: Lexicon) -> Batch:
             if isinstance(item, Document):
                 analyser.add(item, provenance)
             else:
-                analyser.batch.faults.append((provenance.source, item))
+                analyser.batch.faults.append((provenance, item))
     batch = analyser.batch
     batch.packed = pack([statement.tree for statement in analyser.statements])
     for at, (number, key) in enumerate(zip(batch.formulas, batch.packed.classes(), strict=True)):
@@ -98,7 +99,7 @@ class _Analyser:
         lines: list[str] = []
         # A document's first row holds its title and what filters look up; its paragraphs follow.
         vectors = [Counter(self.lexicon.segmenter.cut(document.title))]
-        length, heading = 0, None
+        length, heading, parsed = 0, None, 0
         for position, paragraph in enumerate(document.paragraphs):
             row = first + 1 + position
             length += len(paragraph.text)
@@ -109,15 +110,18 @@ class _Analyser:
             readings = read_formulas(paragraph)
             vectors.append(Counter(self.lexicon.segmenter.cut(prose_of(paragraph, readings))))
             lines += paragraph_lines(position, paragraph, vectors[-1], self._add_formulas(row, paragraph, readings))
+            parsed += sum(reading.parsed for reading in readings)
             self._report_unparsed(document, provenance, paragraph, readings)
         subject, stage = profile(document, provenance.name, set().union(*vectors), self.lexicon)
         filed = Filed(document, provenance.name, provenance.source, subject, stage)
         vectors[0].update({facet(name, writable(value)) for name, row in FACETS.items() for value in row.values(filed)})
         self._add_terms(vectors)
         batch.paragraph_count += len(document.paragraphs)
+        gist = gist_of(document)
+        lines += _identity_lines(gist, _tally(document, parsed))
         content = "".join(document_lines(document, provenance, subject, stage) + lines).encode()
         figures = [figure for paragraph in document.paragraphs for figure in paragraph.figures if figure.data]
-        batch.documents.append(Analysed(writable(document.id), provenance, content, figures))
+        batch.documents.append(Analysed(writable(document.id), provenance, content, figures, gist._replace(parts=())))
 
     def _add_terms(self, vectors: list[Counter[str]]) -> None:
         batch, terms = self.batch, self.batch.terms
@@ -160,7 +164,26 @@ class _Analyser:
                     filter(None, [document.id if document.id != provenance.name else "", _place(paragraph)])
                 )
                 cause = f"{reading.fault}: {paragraph.text[span.start : span.end][:120]}"
-                self.batch.faults.append((provenance.source, Fault("formula", provenance.name, place, cause)))
+                self.batch.unparsed.append(Fault("formula", provenance.name, place, cause))
+
+
+def _tally(document: Document, parsed: int) -> Tally:
+    paragraphs = document.paragraphs
+    return Tally(
+        problems=int(document.is_problem),
+        answered=int(document.is_problem and document.has_answer),
+        formulas=parsed,
+        unread_formulas=sum(len(paragraph.formulas) + paragraph.unread_formulas for paragraph in paragraphs) - parsed,
+        figures=sum(not figure.is_formula for paragraph in paragraphs for figure in paragraph.figures),
+    )
+
+
+def _identity_lines(gist: Gist, tally: Tally) -> list[str]:
+    marks = {gist.mark, *(part.mark for part in gist.parts)}
+    facts = [(GG.tally, " ".join(map(str, tally))), *((GG.mark, mark) for mark in marks)]
+    if gist.parts:
+        facts.append((GG.problem_marks, " ".join(part.mark for part in gist.parts)))
+    return [f'<{UNNAMED}> {predicate} "{text}" .\n' for predicate, text in facts]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -106,7 +106,7 @@ def _isolate(groups: deque[list[Job]], lexicon: bytes) -> Iterator[Batch]:
             if isinstance(source, Document):
                 cause = f"a worker crashed on the stored document {source.id}, so the store is unchanged"
                 raise WorkerError(f"{cause}; free some memory and try again") from error
-            yield Batch(faults=[(provenance.source, failure(source, "reading it crashed a worker"))])
+            yield Batch(faults=[(provenance, failure(source, "reading it crashed a worker"))])
 
 
 # A Dask worker may have several threads, and PDFium allows only one.

@@ -3,6 +3,7 @@
     gougu.json             the format version, and the name of the current generation
     generations/<name>/    triples/ (Oxigraph), index/<segment>/, forms/, lexicon.json, sources.json, manifest.json
     figures/               pictures, named by their content
+    kept/, uploads/        what was removed, and uploaded files; see `kg.store.library.keeping`
     replica                only in a replica: the generation that it copied last
     writer.lock
 
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from kg.index.lookup import Index
     from kg.text.lexicon import Lexicon
 
-FORMAT = 1
+FORMAT = 2
 POINTER = "gougu.json"
 GENERATION_NAME = re.compile(r"[0-9]{8}-[0-9a-f]+")
 FIGURE_NAME = re.compile(r"[0-9a-f]{64}\.\w+")

@@ -48,7 +48,7 @@ class Draft:
         self.is_wanted = True
         (folder / "index").mkdir(parents=True)
         self.manifest = Manifest.read(base.folder) if base else Manifest(fingerprint="")
-        # The indexed files by path. It only saves reading unchanged files again, and lets `--prune` find lost ones.
+        # The library's catalogue, as JSON. `kg.store.library.catalogue` reads and changes it.
         self.sources: dict[str, Any] = read_sources(base.folder) if base else {}
         if base:
             base.triples.backup(str(folder / "work"))

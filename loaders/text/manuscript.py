@@ -131,7 +131,7 @@ class Manuscript:
         if text := text.strip():
             self.blocks.append(Block(text, line, page, role, level))
 
-    def report(self, kind: Literal["formula", "figure", "note"], place: str, cause: str) -> None:
+    def report(self, kind: Literal["file", "formula", "figure", "note"], place: str, cause: str) -> None:
         self.faults.append(Fault(kind, self.file, place, cause))
 
     def source(self, text: str) -> str:

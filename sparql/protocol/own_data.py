@@ -93,7 +93,7 @@ class OwnData:
         if not all(map(is_inert, added)):
             from kg.ontology.checks.running import require_sound  # slow to load
 
-            require_sound(added, others.values())
+            require_sound(added, others.values(), [quad.triple for quad in self._first])
         set_addition(self.draft, DEFAULT_ADDITION, added)
 
 

@@ -1,14 +1,19 @@
 import json
 import shutil
 from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from click.testing import CliRunner
 
 from gougu.cli import gougu as command
+from kg.documents import read_document
+from kg.store.editing.uploading import add_uploads
 from kg.store.generations import Store
-from kg.triples import facts_about, subjects
-from kg.vocabulary import CORPUS_NODES, GG, RDF
+from kg.triples import facts_about, pairs, subjects
+from kg.vocabulary import CORPUS_NODES, GG, RDF, place_of
+from loaders.reading import Options
 
 
 class Library:
@@ -20,7 +25,7 @@ class Library:
         self.size_when_empty = size_when_empty
 
     def run(self, *arguments, status=0):
-        done = CliRunner().invoke(command, [arguments[0], f"--store={self.path}", *map(str, arguments[1:])])
+        done = CliRunner().invoke(command, [*arguments[0].split(), f"--store={self.path}", *map(str, arguments[1:])])
         if not isinstance(done.exception, SystemExit | None):
             raise done.exception
         assert done.exit_code == status, done.output
@@ -39,16 +44,39 @@ class Library:
         searches = [["勾股定理"], ["速度 F=ma"], ["a^2+b^2=c^2", "--mode=formula"], ["勾股定理", "--mode=paper"]]
         return [[(hit["id"], round(hit["score"], 5)) for hit in self.search(*search)] for search in searches]
 
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def upload(self, files, replaces="", **options):
+        """As the pages do. `files` gives the text or the bytes of each, by name."""
+        with TemporaryDirectory() as sent:
+            for name, content in files.items():
+                Path(sent, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(sent, name).write_bytes(content.encode() if isinstance(content, str) else content)
+            return add_uploads(self.store, Path(sent), Options(**options), replaces=replaces)
+
+    def texts(self):
+        """By id, the first paragraph of each document."""
+        triples = self.store.current().triples
+        return {name: read_document(triples, name)[0].paragraphs[0].text for _, name in pairs(triples, GG.id)}
+
+    def corrections(self):
+        """By id, each confirmed concept with a plus and each rejected one with a minus."""
+        triples, found = self.store.current().triples, {}
+        for sign, predicate in (("+", GG.confirmed_tag), ("-", GG.rejected_tag)):
+            for node, concept in pairs(triples, predicate):
+                found.setdefault(place_of(node.value)[0], set()).add(sign + concept.rpartition(":")[2])
+        return found
+
     def triples(self):
         """All that is said of documents, paragraphs, formulas and sources. The rest must be the ontology alone."""
         generation = self.store.current()
         triples, kinds = generation.triples, (GG.Document, GG.Paragraph, GG.Formula, GG.Source)
         nodes = [node for kind in kinds for node in subjects(triples, RDF.type, kind)]
-        own = {
-            str(quad) for node in nodes if node.value.startswith(CORPUS_NODES) for quad in facts_about(triples, node)
-        }
+        own = {quad for node in nodes if node.value.startswith(CORPUS_NODES) for quad in facts_about(triples, node)}
         assert size_of(generation) - len(own) == self.size_when_empty
-        return own
+        # Former marks are the one trace of a store's history.
+        return {str(quad) for quad in own if quad.predicate != GG.former_mark}
 
 
 def size_of(generation):
@@ -67,6 +95,11 @@ def empty_store(tmp_path_factory):
 def new_library(empty_store, tmp_path):
     (path, size), numbers = empty_store, count()
     return lambda: Library(shutil.copytree(path, tmp_path / f"store{next(numbers)}"), size)
+
+
+@pytest.fixture
+def library_at():
+    return Library
 
 
 @pytest.fixture

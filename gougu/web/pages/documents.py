@@ -6,6 +6,7 @@ from pyoxigraph import NamedNode
 
 from gougu.web.blocks import blocks_of
 from gougu.web.hits import shown
+from gougu.web.picks import picks_in
 from gougu.web.rendering import render
 from gougu.web.visits import Visit
 from kg.documents import has_document, read_document
@@ -37,6 +38,7 @@ def document_page(generation: Generation, visit: Visit, fault: str = "") -> str:
         subject=value(triples, node, GG.subject).removeprefix(SECTION.iri),
         stage=value(triples, node, GG.stage).removeprefix(GG.iri),
         problems=[blocks_of(numbered[start:end], language) for start, end, _ in document.problems],
+        picks=picks_in(triples, document_id),
         tags=tags_of(generation, document_id, language),
         confirmed=values(triples, node, GG.confirmed_tag),
         rejected=[describe(generation, iri, language) for iri in sorted(values(triples, node, GG.rejected_tag))],

@@ -1,8 +1,8 @@
 // The ticked problems, kept in the browser from page to page. The worksheet's address lists them.
 const KEY = "gougu-picks";
 
-// A pick is `start:id`, or `start+length:id` once its question's length is set.
-const problemOf = (pick) => pick.replace(/^(\d+)\+\d+/, "$1");
+// A pick is `start+length~mark:id`. Its mark names the problem, whatever its id has become.
+const problemOf = (pick) => pick.match(/^[\d+]+~(\w+):/)?.[1] ?? pick;
 
 export function picks() {
   return JSON.parse(localStorage.getItem(KEY) ?? "[]");
@@ -25,7 +25,7 @@ const tab = document.querySelector('.top nav a[href="/worksheet"]');
 
 function show() {
   const problems = picks().map(problemOf);
-  for (const tick of ticks) tick.checked = problems.includes(tick.value);
+  for (const tick of ticks) tick.checked = problems.includes(problemOf(tick.value));
   tab.href = address();
   if (problems.length) tab.dataset.count = problems.length;
   else delete tab.dataset.count;
@@ -37,10 +37,10 @@ function show() {
 }
 
 function set(boxes, isTicked) {
-  const values = boxes.map((box) => box.value);
+  const values = new Map(boxes.map((box) => [problemOf(box.value), box.value]));
   const known = picks().map(problemOf);
-  const added = new Set(values.filter((value) => !known.includes(value)));
-  keep(isTicked ? [...picks(), ...added] : picks().filter((pick) => !values.includes(problemOf(pick))));
+  const added = [...values.values()].filter((value) => !known.includes(problemOf(value)));
+  keep(isTicked ? [...picks(), ...added] : picks().filter((pick) => !values.has(problemOf(pick))));
 }
 
 function offer(selector, action) {

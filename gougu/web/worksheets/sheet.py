@@ -8,9 +8,10 @@ from typing import NamedTuple
 from formulas.errors import GouguError
 from gougu.web.blocks import Block, blocks_of
 from gougu.web.language import phrase
+from gougu.web.picks import Pick, followed, read_pick
 from gougu.web.runs import Run
 from gougu.web.visits import Visit
-from kg.documents import has_document, read_document
+from kg.documents import read_document
 from kg.store.generations import Generation, Store
 from kg.triples import writable
 from loaders.model import ANSWER_ROLES, Document, Figure, Paragraph, Problem
@@ -23,18 +24,6 @@ FIGURE_CENTIMETRES = 8.0
 LINE_CENTIMETRES = 15.5
 _PIXELS_IN_A_CENTIMETRE = 96 / 2.54
 _POINTS_IN_A_CENTIMETRE = 72 / 2.54
-_PICK = re.compile(r"(\d{1,9})(?:\+(\d{1,9}))?:(.+)", re.DOTALL)
-
-
-class Pick(NamedTuple):
-    """Written `start:id`, or `start+length:id` where the user has said how many paragraphs the question takes."""
-
-    id: str
-    start: int
-    length: int = 0
-
-    def __str__(self) -> str:
-        return f"{self.start}+{self.length}:{self.id}" if self.length else f"{self.start}:{self.id}"
 
 
 @dataclass(frozen=True)
@@ -86,11 +75,7 @@ Pictures = dict[Figure, Picture]
 
 
 def picks_of(visit: Visit) -> list[Pick]:
-    picks = {}
-    for text in visit.every("pick"):
-        if not (found := _PICK.fullmatch(text)):
-            raise GouguError(f"{text!r} picks no problem; tick problems on a results page")
-        picks[found[3], int(found[1])] = Pick(found[3], int(found[1]), int(found[2] or 0))
+    picks = {(pick.id, pick.start, pick.mark): pick for pick in map(read_pick, visit.every("pick"))}
     if len(picks) > MAX_PICKS:
         raise GouguError(f"a worksheet holds at most {MAX_PICKS} problems; untick some")
     return list(picks.values())
@@ -113,10 +98,11 @@ def edited(picks: list[Pick], edit: str) -> list[Pick]:
 
 
 def sheet_of(generation: Generation, visit: Visit) -> Sheet:
-    picks = picks_of(visit)
-    missing = [pick.id for pick in picks if not has_document(generation.triples, pick.id)]
+    now = {pick: followed(generation.triples, pick) for pick in picks_of(visit)}
+    picks = {(pick.id, pick.start): pick for pick in now.values() if pick}.values()
+    missing = [pick.id for pick in now if not now[pick]]
     material: list[Paragraph] = []
-    found = ((read_document(generation.triples, pick.id)[0], pick) for pick in picks if pick.id not in missing)
+    found = ((read_document(generation.triples, pick.id)[0], pick) for pick in picks)
     return Sheet(
         title=" ".join(writable(visit.one("title")).split()) or phrase(visit.language, "Worksheet"),
         items=[_item(document, pick, material, visit.language) for document, pick in found],

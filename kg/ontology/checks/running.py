@@ -110,16 +110,24 @@ def _check_consistency(scope: Scope, axioms: list[Triple]) -> Iterator[Finding]:
         yield Finding("failed", "", str(error))
 
 
-def require_sound(added: list[Triple], others: Iterable[str]) -> int:
-    """Refuses an addition that breaks the shapes or cannot be read, or counts its entries.
-
-    `others` are the store's other additions, as N-Triples.
-    """
-    scope = Scope([], added, [*builtin_triples(), *read_lines("".join(others))])
+def _unsound(scope: Scope) -> list[Remark]:
     report = Report()
     report.record("shapes", check_shapes(scope), {})
     report.record("notation", check_notation(scope), {})
-    if causes := report.remarks:
+    return report.remarks
+
+
+def require_sound(added: list[Triple], others: Iterable[str], earlier: Sequence[Triple] = ()) -> int:
+    """Refuses an addition that breaks the shapes or cannot be read, or counts its entries.
+
+    `others` are the store's other additions, as N-Triples. What was already wrong with the addition's `earlier`
+    version, such as a synonym of an entry that has since been removed, is no reason to refuse a change to it.
+    """
+    around = [*builtin_triples(), *read_lines("".join(others))]
+    scope = Scope([], added, around)
+    causes = _unsound(scope)
+    known = _unsound(Scope([], list(earlier), around)) if causes and earlier else []
+    if causes := [cause for cause in causes if cause not in known]:
         more = [f"and {len(causes) - _CAUSES_SHOWN} more; `gougu ontology check` lists them"]
         lines = [*map(str, causes[:_CAUSES_SHOWN]), *(more if len(causes) > _CAUSES_SHOWN else [])]
         raise OntologyError("\n  ".join(["nothing was added:", *lines]))

@@ -23,9 +23,10 @@ from kg.ontology.reasoning import read_lines, read_quads
 from kg.rdf_files import format_of, read_rdf
 from kg.store.copies.backups import BACKUP_TRIPLES, unpack_files
 from kg.store.editing.additions import DEFAULT_ADDITION, RESERVED_NODES, read_additions, set_addition
+from kg.store.editing.changes import tidy
 from kg.store.editing.rebuilding import rebuild
 from kg.store.generations import Store, StoreError, fingerprint
-from kg.store.writer import Draft, writer
+from kg.store.writer import WAIT_SECONDS, Draft, writer
 from kg.triples import value
 from kg.vocabulary import CORPUS_NODES, DCT, EXPORT, GG, OWL, RDF, TERM, VOID
 
@@ -63,6 +64,7 @@ def restore(store: Store, path: Path, *, replace: bool = False, workers: Workers
             shutil.rmtree(draft.folder / "scratch", ignore_errors=True)
             _keep(draft, foreign, notes)
             graphs = sum(1 for _ in draft.triples.named_graphs())
+    tidy(store, WAIT_SECONDS)
     return Restored(draft.manifest.documents, graphs, len(foreign), len(notes))
 
 

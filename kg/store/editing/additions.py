@@ -17,6 +17,7 @@ from kg.ontology.entries import OntologyError
 from kg.ontology.loading import Ontology, load_ontology
 from kg.ontology.reasoning import read_lines, read_quads, write_lines
 from kg.store.editing.corpus import Corpus, remove_quads
+from kg.store.library.attachments import shelve_corrections
 from kg.store.writer import Draft
 from kg.text.lexicon import Lexicon
 from kg.text.words import Segmenter
@@ -96,6 +97,7 @@ def _change_ontology(draft: Draft, before: Mapping[str, str], after: Mapping[str
     _check_scope(quad.triple for quad in gained)
     remove_quads(draft.triples, read_quads("\n".join(old_lines - new_lines)))
     draft.triples.extend(gained)
+    shelve_corrections(draft.triples)
     derive_files(draft, new)
     if affected := _documents_holding(draft, old.lexicon, new.lexicon):
         assert draft.base is not None

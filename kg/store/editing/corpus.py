@@ -10,13 +10,14 @@ from functools import cached_property
 import pyoxigraph
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, RdfFormat
 
-from kg.documents import CORRECTIONS, named, read_document
+from kg.documents import named, read_document
 from kg.index.batch import Batch
 from kg.index.segments import Segment, write_segment
 from kg.ingest.analysis import Job
 from kg.ingest.executor import analyse_all
 from kg.ingest.workers import Workers
 from kg.store.generations import SegmentEntry
+from kg.store.library.attachments import ATTACHED
 from kg.store.writer import Draft
 from kg.triples import facts_about, literal, values
 from kg.vocabulary import GG, RDF, document_iri, formula_iri
@@ -61,7 +62,7 @@ class Corpus:
         self._turnover = 0
         self._segments: dict[str, Segment] = {}
         self._formulas: set[int] = set()
-        self._sources: set[str] = set()
+        self._names: dict[NamedNode, Literal] = {}
         # What may have lost its last use.
         self._doubtful: set[tuple[NamedNode, NamedNode]] = set()
 
@@ -79,10 +80,9 @@ class Corpus:
         self._turnover += len(ids)
         for document, document_id in zip(batch.documents, ids, strict=True):
             self._lines += named(document.lines, document_id)
-            if (source := document.provenance.source) not in self._sources:
-                self._sources.add(source)
-                name = literal(document.provenance.name)
-                self._lines += f"<{source}> {RDF.type} {GG.Source} .\n<{source}> {GG.name} {name} .\n".encode()
+            if (source := NamedNode(document.provenance.source)) not in self._names:
+                name = self._names[source] = literal(document.provenance.name)
+                self._lines += f"{source} {RDF.type} {GG.Source} .\n{source} {GG.name} {name} .\n".encode()
             for figure in document.figures:
                 self.draft.keep_figure(figure.name, figure.data)
         for number, lines in zip(batch.formulas, batch.formula_lines, strict=True):
@@ -94,23 +94,27 @@ class Corpus:
         self._index(batch, ids)
 
     def remove(self, ids: Collection[str], *, for_good: bool = True) -> None:
-        """Unless it is for good, users' corrections stay, for the version that replaces the document."""
+        """Unless it is for good, what users attached stays, for the version that replaces the document."""
         if not ids:
             return
         self.has_changed = True
         self._turnover += len(ids)
         triples = self.draft.triples
         for document_id in ids:
-            document = NamedNode(document_iri(document_id))
-            nodes = (document, *map(NamedNode, values(triples, document, GG.has_paragraph)))
-            for quad in [quad for node in nodes for quad in facts_about(triples, node)]:
+            for quad in self.facts_of(document_id):
                 predicate = quad.predicate
                 if predicate in _SHARING and isinstance(quad.object, NamedNode):
                     self._doubtful.add((predicate, quad.object))
-                if for_good or predicate not in CORRECTIONS:
+                if for_good or predicate not in ATTACHED:
                     triples.remove(quad)
         for entry in self.draft.manifest.segments:
             entry.removed = sorted({*entry.removed, *self._open(entry).find(list(ids)).tolist()})
+
+    def facts_of(self, document_id: str) -> list[Quad]:
+        """The triples of a document and its paragraphs."""
+        triples, document = self.draft.triples, NamedNode(document_iri(document_id))
+        nodes = (document, *map(NamedNode, values(triples, document, GG.has_paragraph)))
+        return [quad for node in nodes for quad in facts_about(triples, node)]
 
     def move(self, document_id: str, digest: str, line: int) -> None:
         """Notes that an unchanged record stands elsewhere in its bank, which the index does not care about."""
@@ -127,6 +131,11 @@ class Corpus:
         for batch in self._analyse_stored(origin, ids):
             self.add(batch, [document.id for document in batch.documents])
 
+    def flush(self) -> None:
+        """Waits until all that was added is in the triples."""
+        self._load()
+        self._wait()
+
     def finish(self) -> None:
         self._load()
         self._write_segment()
@@ -135,6 +144,9 @@ class Corpus:
         if not self.has_changed:
             return
         triples = self.draft.triples
+        # A source that was renamed has had both names until now.
+        for source, name in self._names.items():
+            remove_quads(triples, [quad for quad in facts_about(triples, source, GG.name) if quad.object != name])
         for link, node in self._doubtful:
             if not any(triples.quads_for_pattern(None, link, node, DefaultGraph())):
                 remove_quads(triples, list(facts_about(triples, node)))

@@ -32,8 +32,7 @@ def editing(
     store: Store, *, create: bool = False, wait: float = WAIT_SECONDS, workers: "Workers | None" = None
 ) -> Iterator[Draft]:
     """A draft of the store, published if the block ends without an error."""
-    if store.replica_mark.exists():
-        raise StoreError("this store is a replica; write to its primary, or delete its file `replica` to promote it")
+    require_primary(store)
     with writer(store, create=create, wait=wait) as holder:
         is_new = not store.exists()
         with holder.draft(None if is_new else _repaired(holder, workers)) as draft:
@@ -42,6 +41,11 @@ def editing(
 
                 lay_ontology(draft, {})
             yield draft
+
+
+def require_primary(store: Store) -> None:
+    if store.replica_mark.exists():
+        raise StoreError("this store is a replica; write to its primary, or delete its file `replica` to promote it")
 
 
 def _repaired(holder: Writer, workers: "Workers | None") -> Generation:

@@ -4,21 +4,23 @@ Everything else is derived again. This one path serves a damaged index, a new re
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pyoxigraph
-from pyoxigraph import DefaultGraph, Quad
+from pyoxigraph import Quad
 
-from kg.documents import CORRECTIONS
 from kg.ingest.workers import Workers
 from kg.ontology.loading import load_ontology
 from kg.ontology.reasoning import read_quads
 from kg.store.editing.additions import derive_files, read_additions, record_addition
 from kg.store.editing.corpus import Corpus
 from kg.store.generations import Generation, fingerprint
+from kg.store.library.attachments import ATTACHED, shelve_corrections, stated
+from kg.store.library.catalogue import Catalogue, require_catalogue
+from kg.store.library.migration import adopt_uploads
 from kg.store.writer import Draft, Writer, read_sources
 from kg.triples import pairs
-from kg.vocabulary import GG
+from kg.vocabulary import GG, document_iri
 
 log = logging.getLogger(__name__)
 
@@ -32,22 +34,36 @@ def lay_ontology(draft: Draft, additions: Mapping[str, str]) -> None:
     draft.manifest.fingerprint = fingerprint()
 
 
-def rebuild(draft: Draft, old: pyoxigraph.Store, workers: Workers) -> None:
+def rebuild(draft: Draft, old: pyoxigraph.Store, workers: Workers, without: Collection[str] = ()) -> None:
+    """`draft.sources` must hold the catalogue already. The documents in `without` are left out."""
     lay_ontology(draft, read_additions(old))
     corpus = Corpus(draft, workers)
-    corpus.copy(old, sorted(document_id for _, document_id in pairs(old, GG.id)))
+    corpus.copy(old, sorted(document_id for _, document_id in pairs(old, GG.id) if document_id not in without))
     corpus.finish()
-    corrections: list[Quad] = []
-    for predicate in CORRECTIONS:
-        corrections += old.quads_for_pattern(None, predicate, None, DefaultGraph())
-    draft.triples.extend(corrections)
+    # Should marks be made in another way than before, those in worksheets' picks still lead to their documents.
+    outdated = [quad for quad in stated(old, [GG.mark]) if quad not in draft.triples]
+    attached = [*stated(old, ATTACHED), *(Quad(quad.subject, GG.former_mark, quad.object) for quad in outdated)]
+    left_out = {f"<{document_iri(document_id)}>" for document_id in without}
+    draft.triples.extend(quad for quad in attached if str(quad.subject) not in left_out)
+    shelve_corrections(draft.triples)
+    _list_files(draft)
     for graph in old.named_graphs():
         draft.triples.add_graph(graph)
         draft.triples.bulk_extend(old.quads_for_pattern(None, None, None, graph))
+
+
+def _list_files(draft: Draft) -> None:
+    catalogue = Catalogue(draft.store, draft.sources, draft.triples)
+    if "files" in draft.sources:
+        catalogue.complete()
+    else:
+        adopt_uploads(catalogue)
+    draft.sources = catalogue.stored()
 
 
 def renew(holder: Writer, outdated: Generation, workers: Workers | None) -> None:
     log.warning("The store's index is outdated or damaged; deriving it again from the stored text.")
     with holder.draft(None) as draft:
         draft.sources = read_sources(outdated.folder)
+        require_catalogue(holder.store, draft.sources)
         rebuild(draft, outdated.triples, workers or Workers())

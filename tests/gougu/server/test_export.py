@@ -1,6 +1,5 @@
 import gzip
 import json
-import re
 import shutil
 
 import pyoxigraph
@@ -9,7 +8,6 @@ import rdflib
 from pyoxigraph import NamedNode, Quad, RdfFormat
 
 from formulas.errors import GouguError
-from kg.ontology.entries import root_file
 from kg.store.copies.restoring import NOTES, restore
 from kg.store.editing.corrections import correct_tags
 from kg.store.editing.indexing import index_paths
@@ -26,6 +24,7 @@ from sparql.requests import MODES, Request
 from sparql.search import search
 from sparql.tagging import tags_of
 from tests.support import faults
+from tests.support.ontologies import small_ontology
 from tests.support.servers import SAMPLE
 
 # A whole round trip takes seconds with the built-in ontology, so most of these tests use a single entry.
@@ -45,17 +44,12 @@ RDFLIB_FORMATS = {"ttl": "turtle", "nt": "nt", "nq": "nquads", "trig": "trig", "
 def small(tmp_path_factory):
     """The sample under a small ontology, with an addition, a named graph and a correction."""
     folder = tmp_path_factory.mktemp("small")
-    vocabulary = re.sub(r";\s*owl:imports[\s,]*(?:<[^>]*>[\s,]*)+", "", root_file().read_text(encoding="utf-8"))
-    (folder / "ontology.ttl").write_text(vocabulary + ONTOLOGY, encoding="utf-8")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GOUGU_ONTOLOGY", str(folder / "ontology.ttl"))
-        fingerprint.cache_clear()
+    with small_ontology(folder, ONTOLOGY):
         index_paths(store := Store(folder / "store"), [SAMPLE])
         run_update(store, Operation(OWN), 0)
         restart_clock(0)
         correct_tags(store, ["zh-ohm-01"], {CONCEPT.pythagorean_theorem.value: "confirm"})
         yield store
-    fingerprint.cache_clear()
 
 
 def searches(store):

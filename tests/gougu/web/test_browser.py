@@ -218,7 +218,10 @@ def test_picks_last_from_search_to_search_and_can_be_rearranged(visit, server):
     follow(page, "移除第 3 题", "button")
     follow(page, "上移第 2 题", "button")
     expect(search_page.locator(".tick input").first).not_to_be_checked()
-    assert asked(page)["pick"] == ["0:lessons/zh-pythagoras.md", "0:zh-newton-01"]
+    assert [re.sub(r"~\w+", "", pick) for pick in asked(page)["pick"]] == [
+        "0:lessons/zh-pythagoras.md",
+        "0:zh-newton-01",
+    ]
     follow(page, "少一段", "button")
     expect(page.locator(".sheet")).not_to_contain_text("反过来")
     with page.expect_download() as started:
@@ -291,6 +294,8 @@ def test_the_language_follows_the_browser_until_it_is_switched(visit, server):
         "/ontology?section=chemistry",
         "/concept?id=law_of_cosines",
         "/query",
+        "/library",
+        "/library?file=problems-en.jsonl",
     ],
 )
 def test_pages_suit_a_dark_english_phone(visit, server, check, path):

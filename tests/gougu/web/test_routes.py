@@ -10,7 +10,9 @@ import httpx
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.support.servers import wait_until
+from tests.support.ontologies import small_ontology
+from tests.support.papers import paper
+from tests.support.servers import run_gougu, wait_until
 
 ROOT = Path(__file__).parents[3]
 
@@ -85,9 +87,11 @@ def upload(server, files, **form):
 def test_uploads_stay_in_the_store_and_replace_their_earlier_versions(serve, own_store):
     picture = (ROOT / "gougu" / "sample" / "lessons" / "three-squares.png").read_bytes()
     with serve(own_store, "--workers", 1, token="secret") as server:
-        assert "1 document added" in upload(server, [("../../notes.md", "旧的 ![](a.png)"), ("a.png", picture)])
+        assert "1 document added" in upload(
+            server, [("../../notes.md", "这是一份讲勾股定理的旧的讲义 ![](a.png)"), ("a.png", picture)]
+        )
         assert "/figures/" in server.client.get("/document?id=notes.md").text
-        assert "1 document added" in upload(server, [("notes.md", "新的")])
+        assert "1 document added" in upload(server, [("notes.md", "这是一份讲勾股定理的新的讲义 ![](a.png)")])
         page = server.client.get("/document?id=notes.md").text
         assert "新的" in page and "旧的" not in page
         assert "1 document added" in upload(server, [("unit/week/b.md", "文"), ("unit/style.css", "")])
@@ -120,3 +124,42 @@ def test_without_npm_the_build_says_so_and_the_pages_fall_back(tmp_path):
     assert b"npm is not installed" in done.stderr
     assert b"built without npm" in done.stdout and b"ASK {}</textarea>" in done.stdout
     assert not any(name in done.stdout for name in (b"/vendor/", b"font.css", b"open-editor"))
+
+
+def test_the_library_pages(serve, tmp_path):
+    def page(address, **parameters):
+        return LexborHTMLParser(server.client.get(address, params=parameters or None).text).css_first("main")
+
+    def act(action, given, **form):
+        response = server.client.post("/library", data={"action": action, "id": given, **form})
+        assert response.status_code == 303, response.text
+        return page(response.headers["location"]).text()
+
+    (tmp_path / "nothing").mkdir()
+    with small_ontology(tmp_path):
+        run_gougu("index", tmp_path / "nothing", "--store", tmp_path / "store")
+        with serve(tmp_path / "store", "--workers", 1, token="secret") as server:
+            upload(server, [("期中.md", paper(["ladder", "ball", "curve"]))])
+            ticks = [page("/document", id=f"期中.md#{n}").css_first("article .tick input") for n in (2, 3)]
+            picks = [tick.attributes["value"] for tick in ticks]
+            assert "both are kept" in upload(server, [("期中.md", paper(["lamp", "salt", "dice"]))])
+            assert "A new version" in upload(server, [("新.md", paper(["ladder", "curve"]))], replaces="期中.md")
+            assert "双曲线" in act("rename", "期中.md", name="<b>一中")
+            sheet = page("/worksheet", pick=picks).text()
+            assert ("双曲线" in sheet, "铅球" in sheet, "no longer in the store" in sheet) == (True, False, True)
+            assert [cell.text() for cell in page("/library").css("tbody a")] == ["<b>一中.md", "期中 (2).md"]
+            assert server.client.get("/library/original?file=<b>一中.md").text == paper(["ladder", "curve"])
+            assert "铅球" in page("/library", removed="@1").text()
+            act("recover", "@1", document="期中.md#2")
+            assert "铅球" in page("/worksheet", pick=picks).text()
+            assert "put aside" in act("remove", "期中 (2).md")
+            assert "小灯泡" in act("recover", "期中 (2).md")
+            assert "cannot be undone" in page("/library", erase="期中 (2).md").text()
+            assert "期中 (2)" not in act("erase", "期中 (2).md")
+            files = [path for path in server.store.rglob("*") if path.is_file()]
+            assert [path for path in files if "小灯泡".encode() in path.read_bytes()] == []
+            refused = server.client.post("/library", data={"action": "rename", "id": "<b>一中.md", "name": "a/b"})
+            assert (refused.status_code, server.client.get("/library?file=gone").status_code) == (400, 404)
+            for address in ("/library?removed=all", "/library?erase=x", "/library/original?file=<b>一中.md"):
+                assert httpx.get(server.url + address, trust_env=False).status_code == 401
+            assert httpx.post(server.url + "/library", trust_env=False).status_code == 401

@@ -1,14 +1,13 @@
 """`gougu index` and `gougu remove`. However a store came to hold its files, it equals one that was given them anew."""
 
-import io
 import json
 import os
 
 import pytest
-from PIL import Image
 
 from kg.ingest import analysis
 from kg.store.editing import corpus
+from tests.support.papers import picture
 
 A, B, C = ("a", "alpha $x+1=2$\n\n解：$x=1$"), ("b", "beta $x+1=2$ 和 $y^2=4$"), ("c", "gamma $z=3$")
 BROKEN = '{"id": "b", "text": "beta'
@@ -23,15 +22,8 @@ CHANGES = {
     "rename": ([A, ("d", B[1]), C], 1, 1),
     "swap texts": ([("a", B[1]), ("b", A[1]), C], 2, 0),
     "repeat": ([A, B, C, A], 1, 0),
-    "empty": ([], 0, 3),
 }
 ODD_IDS = ["a b", "题 1/2", "a#p0", "a", "A", "%41", '"<x>\\', "a\nb", "-x", "..", "😀", "?x=1&y", "x" * 3000]
-
-
-def picture(colour):
-    content = io.BytesIO()
-    Image.new("RGB", (40, 40), colour).save(content, "PNG")
-    return content.getvalue()
 
 
 def counts(report):
@@ -86,9 +78,11 @@ def test_an_edit_that_keeps_size_and_time_is_seen(library, folder):
 
 def test_other_options_read_a_file_again(library, folder):
     (folder / "卷.md").write_text("1. 求 $x+1=2$ 的解。\n\n2. 求 $y=3$ 的值。\n\n3. 求和。", encoding="utf-8")
-    assert counts(library.index(folder)) == (1, 0, 1)
+    assert counts(library.index(folder, "--no-split")) == (1, 0, 1)
+    assert counts(library.index(folder)) == (0, 0, 1)
     assert counts(library.index(folder, "--split")) == (3, 1, 3)
-    assert counts(library.index(folder)) == (1, 3, 1)
+    assert counts(library.index(folder)) == (0, 0, 3)
+    assert counts(library.index(folder, "--no-split")) == (1, 3, 1)
 
 
 def test_a_changed_or_newly_present_input(library, folder):
@@ -129,7 +123,6 @@ def test_prune_drops_lost_files_under_the_paths_given(library, folder, write_ban
     (folder / "one2/c.jsonl").unlink()
     assert counts(library.index(folder)) == (0, 0, 3)
     assert counts(library.index(folder / "one", "--prune")) == (0, 1, 2)
-    (folder / "one2").rmdir()
     assert counts(library.index(folder / "one2", "--prune")) == (0, 1, 1)
     assert_as_new(library, folder)
 
@@ -148,13 +141,13 @@ def test_a_moved_bank_keeps_its_ids_and_corrections(library, folder, write_bank,
     assert_as_new(library, folder)
 
 
-def test_a_drive_that_comes_back_gets_its_documents_back(library, folder, write_bank):
+def test_a_namesake_does_not_take_the_documents_of_an_unplugged_drive(library, folder, write_bank):
     library.index(write_bank(folder / "drive/bank.jsonl", [A]))
     (folder / "drive").rename(folder / "away")
     library.index(write_bank(folder / "other/bank.jsonl", [("a", "delta")]))
     (folder / "away").rename(folder / "drive")
     library.index(folder / "drive")
-    assert (library.found("delta"), library.found("alpha")) == (["a"], ["bank.jsonl#a"])
+    assert (library.found("delta"), library.found("alpha")) == (["bank.jsonl#a"], ["a"])
 
 
 def test_a_file_keeps_its_id_whichever_folder_is_given(library, folder):
@@ -192,9 +185,9 @@ def test_clashing_ids_keep_both_documents_and_stay_stable(library, folder, write
     ]
     found = [library.found(word) for word in ("alpha", "beta", "gamma", "delta")]
     assert found == [["a"], ["1.jsonl#a"], ["1.jsonl#a~2"], ["2.jsonl#a"]]
-    write_bank(first, [])
+    write_bank(first, [C])
     library.index(first)
-    assert counts(library.index(write_bank(second, [("a", "epsilon")]))) == (1, 0, 1)
+    assert counts(library.index(write_bank(second, [("a", "epsilon")]))) == (1, 0, 2)
     assert library.found("epsilon") == ["2.jsonl#a"]
 
 
@@ -230,7 +223,7 @@ def test_characters_that_cannot_be_stored(library, folder, write_bank):
 def test_corrections_outlive_a_new_version(library, folder, write_bank):
     library.index(write_bank(folder / "bank.jsonl", [A, B]))
     library.run("tag", "b", "--confirm=勾股定理")
-    library.index(write_bank(folder / "bank.jsonl", [("b", "delta")]))
+    library.index(write_bank(folder / "bank.jsonl", [("b", B[1] + " delta")]))
     assert [hit["id"] for hit in library.search("勾股定理")] == ["b"]
 
 
@@ -267,12 +260,12 @@ def test_a_path_that_does_not_exist(gougu, library, folder, tmp_path, options):
 
 def test_the_report_and_the_exit_status(gougu, library, folder, write_bank):
     write_bank(folder / "bank.jsonl", [A, BROKEN, ("c", r"$\frac{1}{$")])
-    (folder / "old.doc").write_bytes(b"old")
+    (folder / "old.epub").write_bytes(b"old")
     done = gougu("index", folder, "--store", library.path, "--json", check=False)
     report = json.loads(done.stdout)
     assert (done.returncode, report["skipped"], report["unread_formulas"], *counts(report)) == (3, 2, 1, 2, 0, 2)
     assert sorted((problem["kind"], problem["file"], problem["place"]) for problem in report["problems"]) == [
-        ("file", "old.doc", ""),
+        ("file", "old.epub", ""),
         ("formula", "bank.jsonl", "c, line 3"),
         ("record", "bank.jsonl", "line 2"),
     ]

@@ -1,0 +1,80 @@
+"""How a worksheet names a problem. A pick holds the problem's mark, so it follows the content wherever that goes."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode, Store
+
+from formulas.errors import GouguError
+from kg.documents import has_document, read_problems
+from kg.store.library.removed import holders
+from kg.triples import value, values
+from kg.vocabulary import GG, document_iri
+
+_PICK = re.compile(r"(\d{1,9})(?:\+(\d{1,9}))?(?:~([0-9a-f]+))?:(.+)", re.DOTALL)
+
+
+class Pick(NamedTuple):
+    """Written `start+length~mark:id`. Without a mark, it means whichever problem has that address now.
+
+    There is a length only where the user has said how many paragraphs the question takes.
+    """
+
+    id: str
+    start: int
+    length: int = 0
+    mark: str = ""
+
+    def __str__(self) -> str:
+        length, mark = f"+{self.length}" if self.length else "", f"~{self.mark}" if self.mark else ""
+        return f"{self.start}{length}{mark}:{self.id}"
+
+
+def read_pick(text: str) -> Pick:
+    if not (found := _PICK.fullmatch(text)):
+        raise GouguError(f"{text!r} picks no problem; tick problems on a results page")
+    return Pick(found[4], int(found[1]), int(found[2] or 0), found[3] or "")
+
+
+def picks_in(triples: Store, document_id: str) -> list[Pick]:
+    """One for each problem of a document."""
+    node = NamedNode(document_iri(document_id))
+    marks = (value(triples, node, GG.problem_marks) or value(triples, node, GG.mark)).split()
+    starts = [problem.start for problem in read_problems(triples, node)] or [0]
+    return [Pick(document_id, start, 0, mark) for start, mark in zip(starts, marks, strict=False)]
+
+
+def pick_at(triples: Store, document_id: str, position: int) -> Pick:
+    """Of the problem that holds a paragraph."""
+    earlier = [pick for pick in picks_in(triples, document_id) if pick.start <= position]
+    return earlier[-1] if earlier else Pick(document_id, position)
+
+
+def followed(triples: Store, pick: Pick) -> Pick | None:
+    """The pick as it is written now, or None if its problem is gone. Of equal problems, that in its own file."""
+    if not pick.mark:
+        found = [pick_at(triples, pick.id, pick.start)] if has_document(triples, pick.id) else []
+    else:
+        found = list(_bearers(triples, pick.mark, set()))
+
+    def remoteness(now: Pick) -> tuple[bool, bool, bool, int]:
+        is_elsewhere = now.id != pick.id and ("#" not in now.id or now.id.split("#")[0] != pick.id.split("#")[0])
+        return is_elsewhere, now.mark != pick.mark, now.id != pick.id, abs(now.start - pick.start)
+
+    return min(found, key=remoteness)._replace(length=pick.length) if found else None
+
+
+def _bearers(triples: Store, mark: str, seen: set[str]) -> Iterator[Pick]:
+    """The problems that have a mark, or had it before they were edited."""
+    seen.add(mark)
+    for document_id in holders(triples, GG.mark, mark):
+        yield from (pick for pick in picks_in(triples, document_id) if pick.mark == mark)
+    for document_id in holders(triples, GG.former_mark, mark):
+        if len(own := picks_in(triples, document_id)) == 1:
+            yield own[0]
+    for document_id in holders(triples, GG.former_mark, f"{mark}>"):
+        for step in values(triples, NamedNode(document_iri(document_id)), GG.former_mark):
+            earlier, _, later = step.partition(">")
+            if earlier == mark and later and later not in seen:
+                yield from _bearers(triples, later, seen)

@@ -1,0 +1,56 @@
+"""What a document says, apart from where it stands. An id is only an address; a mark names the content."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kg.triples import writable
+from kg.vocabulary import digest
+from loaders.model import ANSWER_ROLES, Document, Paragraph
+
+MARK_LENGTH = 12
+# Of a longer text, only the beginning is compared with other texts. Its mark still covers all of it.
+GIST_CHARACTERS = 100_000
+
+# A problem's number at the start of a paragraph, and a caption's reference to it. `3.5` is no such number.
+_NUMBER = re.compile(r"^\s*(?:(?i:例题?|problem|question|exercise)\s*\d+[.．、:：]?|\d+\s*(?:[．、]|\.(?!\d)))")
+_REFERENCE = re.compile(r"第 ?\d+ ?题[.．、:：]?")
+
+
+class Gist(NamedTuple):
+    """The question of a problem without its number and answer, or the whole text of any other document."""
+
+    mark: str
+    text: str
+    is_problem: bool
+    # The problems inside a document that was kept whole.
+    parts: tuple["Gist", ...] = ()
+
+
+def gist_of(document: Document) -> Gist:
+    paragraphs = document.paragraphs
+    if document.is_problem:
+        return question_of(paragraphs)
+    parts = tuple(question_of(paragraphs[problem.start : problem.end]) for problem in document.problems)
+    return _gist(paragraphs, is_problem=False)._replace(parts=parts)
+
+
+def question_of(paragraphs: Sequence[Paragraph]) -> Gist:
+    asked = [paragraph for paragraph in paragraphs if paragraph.role not in ANSWER_ROLES]
+    return _gist(asked or paragraphs, is_problem=True)
+
+
+def _gist(paragraphs: Sequence[Paragraph], is_problem: bool) -> Gist:
+    lines = [_NUMBER.sub("", paragraph.text) for paragraph in paragraphs]
+    # Two problems may differ in nothing but their figures. These count as numbers do.
+    lines += [str(int(figure.name[:8], 16)) for paragraph in paragraphs for figure in paragraph.figures]
+    text = writable(_REFERENCE.sub("", "\n".join(lines)))
+    return Gist(digest("".join(text.split()))[:MARK_LENGTH], text[:GIST_CHARACTERS], is_problem)
+
+
+def wording_of(document: Document) -> str:
+    """A hash of all that a reader sees, with numbers and answers."""
+    texts = [paragraph.text for paragraph in document.paragraphs]
+    figures = [figure.name for paragraph in document.paragraphs for figure in paragraph.figures]
+    columns = sorted(f"{field.replace('=', ' ')}={value}" for field, value in document.metadata)
+    return digest(*map(writable, [*texts, *figures, *columns]))

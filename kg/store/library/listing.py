@@ -1,0 +1,54 @@
+"""The library as the command and the pages list it."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode
+
+from kg.documents import read_paragraph
+from kg.index.batch import Tally
+from kg.store.library.attachments import attachments_of
+from kg.store.library.catalogue import Catalogue, File, Removal
+from kg.store.library.removed import documents_in
+from kg.store.library.succession import in_number_order
+from kg.vocabulary import document_iri, paragraph_iri
+from loaders.model import Paragraph
+
+
+class Listed(NamedTuple):
+    id: str
+    first: Paragraph
+    corrections: int
+    tally: Tally = Tally()
+
+    @property
+    def opening(self) -> str:
+        return self.first.text
+
+
+def listed_files(catalogue: Catalogue) -> list[File]:
+    """With those that gave nothing, if there is a reason to tell or an upload to remove."""
+    files = [file for file in catalogue.files.values() if file.documents or file.faults or file.upload]
+    return sorted(files, key=lambda file: in_number_order(file.id))
+
+
+def documents_of(catalogue: Catalogue, file: File, part: slice = slice(None)) -> list[Listed]:
+    triples = catalogue.triples
+    return [
+        Listed(
+            document_id,
+            read_paragraph(triples, NamedNode(paragraph_iri(document_id, 0))),
+            attachments_of(triples, document_id).corrections,
+            catalogue.tally_of(NamedNode(document_iri(document_id))),
+        )
+        for document_id in sorted(catalogue.documents_of(file), key=in_number_order)[part]
+    ]
+
+
+def removed_documents(catalogue: Catalogue, removal: Removal, part: slice = slice(None)) -> list[Listed]:
+    documents = islice(documents_in(catalogue, removal), part.start, part.stop)
+    listed = [
+        Listed(one.id, next(iter(one.read()[0].paragraphs), Paragraph("")), one.attachments.corrections)
+        for one in documents
+    ]
+    return sorted(listed, key=lambda one: in_number_order(one.id))
