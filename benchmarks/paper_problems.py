@@ -8,12 +8,12 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.corpora import DATA
 from benchmarks.measuring import print_table
 from loaders.model import Document
 from loaders.reading import Options, load
 from loaders.source import Source
 
+DATA = (Path(__file__).parents[2] / "shared" / "data").resolve()
 # Where the list disagrees with the file, the file is right.
 CORRECTED = {"science-2019.docx": (39, "it ends with a problem 39, which repeats the beginning of 38")}
 

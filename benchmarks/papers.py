@@ -19,6 +19,7 @@ from typing import NamedTuple
 from lxml import etree
 from math_core import LatexToMathML
 
+from benchmarks import paper_problems
 from benchmarks.docvortex_peer import VERSION, read_with_peer
 from benchmarks.measuring import print_table
 from formulas.notation import display_latex, read_span
@@ -207,3 +208,4 @@ if __name__ == "__main__":
     word_papers = sorted(PAPERS.glob("*.docx"))
     print_reading(word_papers, listing)
     print_correctness(listing)
+    paper_problems.main()

@@ -13,7 +13,7 @@ from loaders.model import WHOLE, Figure, Size, View
 # Types are told by content, since a name can lie.
 _SIGNATURE = re.compile(
     rb"(?P<png>\x89PNG\r\n\x1a\n)|(?P<jpg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)|(?P<bmp>BM....\0{4})"
-    rb"|(?P<tiff>II\*\0|MM\0\*)|(?P<wmf>\xd7\xcd\xc6\x9a|[\1\2]\0\t\0\0[\1\3])|(?P<emf>\1\0\0\0.{36} EMF)"
+    rb"|(?P<tiff>II\*\0|MM\0\*)|(?P<wmf>\xd7\xcd\xc6\x9a|[\1\2]\0\t\0\0[\1\3])|(?P<emf>\x01\0\0\0.{36} EMF)"
     rb"|(?P<svg>(?:\xef\xbb\xbf)?\s*<(?:[?!].{0,2000}?<)?svg[\s>])",
     re.DOTALL,
 )

@@ -3,6 +3,8 @@
 import io
 import struct
 import zipfile
+from functools import reduce
+from operator import xor
 
 import pytest
 from PIL import Image
@@ -64,7 +66,9 @@ def wmf():
 
     records = record(0x20B, 0, 0) + record(0x20C, 20, 40) + record(0x2FC, 0, 0, 0, 0) + record(0x12D, 0)
     records += record(0x41B, 20, 20, 0, 0) + record(0)
-    return struct.pack("<HHHIHIH", 1, 9, 0x300, 9 + len(records) // 2, 1, 7, 0) + records
+    frame = struct.pack("<IH4hHI", 0x9AC6CDD7, 0, 0, 0, 40, 20, 72, 0)
+    checksum = struct.pack("<H", reduce(xor, struct.unpack("<10H", frame)))
+    return frame + checksum + struct.pack("<HHHIHIH", 1, 9, 0x300, 9 + len(records) // 2, 1, 7, 0) + records
 
 
 def emf():
