@@ -8,12 +8,17 @@ from typing import Any
 
 from PIL import Image, ImageOps
 
+from loaders import symbol_font
 from loaders.lengths import stated_size
 from loaders.model import Size, View
 
 # Sharp in print, at about 220 dots an inch.
 _PIXELS_IN_A_POINT = 3
 _LONGEST_SIDE = 2_000
+_USUAL_FONTS = "Times New Roman, Liberation Serif, DejaVu Serif, DejaVu Sans, serif"
+_SYMBOL_FONT = re.compile(b"(?i)" + "|".join(symbol_font.FONTS).encode())
+# In the Symbol font, tall brackets are put together from these.
+_BRACKET_PIECES = dict(enumerate("⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪", 0xE6)) | dict(enumerate("⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF3))
 _SAFE_REFERENCE = re.compile(r"\s*(?:#|data:image/(?:png|jpe?g|gif|webp)[;,])")
 
 
@@ -66,7 +71,18 @@ def _pixels(size: Size) -> tuple[int, int] | None:
 def _metafile(data: bytes, size: Size) -> bytes:
     from metafile_render import render_metafile
 
-    return render_metafile(data, dpi=72 * _PIXELS_IN_A_POINT, size_hint=_pixels(size), backend="replay").data
+    is_symbolic = _SYMBOL_FONT.search(data.replace(b"\0", b"")) is not None
+    drawn = render_metafile(
+        data,
+        output_format="svg" if is_symbolic else "png",
+        dpi=72 * _PIXELS_IN_A_POINT,
+        size_hint=_pixels(size),
+        backend="replay",
+    )
+    if not is_symbolic:
+        return drawn.data
+    # The library would draw Δ as D, so text in a symbol font takes the way through SVG, where it can be translated.
+    return _svg(drawn.data, (drawn.width / _PIXELS_IN_A_POINT, drawn.height / _PIXELS_IN_A_POINT))
 
 
 def _own_size(svg: Any) -> Size:
@@ -86,6 +102,10 @@ def _svg(data: bytes, size: Size) -> bytes:
         for name, value in element.items():
             if name.endswith("href") and not _SAFE_REFERENCE.match(value):
                 del element.attrib[name]
+        if font := element.get("font-family"):
+            if signs := symbol_font.FONTS.get(font.lower()):
+                element.text = (element.text or "").translate(_BRACKET_PIECES).translate(signs)
+            element.set("font-family", _USUAL_FONTS if signs else f"{font}, {_USUAL_FONTS}")
     width, height = _pixels(size) or _pixels(_own_size(root)) or (_LONGEST_SIDE // 2, _LONGEST_SIDE // 2)
     has_text = next(root.iter("{*}text"), None) is not None
     source = etree.tostring(root, encoding="unicode")

@@ -49,7 +49,8 @@ def passage(block: Block, highlights: Sequence[Highlight] = (), length: int = 0,
         return _table(block.rows, highlights, is_linked)
     runs = block.runs
     shown = _excerpt(runs, highlights, length) if length else runs
-    before, after = ("…" if shown and shown[edge] != runs[edge] else "" for edge in (0, -1))
+    before = "…" if shown and shown[0].start > runs[0].start else ""
+    after = "…" if shown and shown[-1].end < runs[-1].end else ""
     return before + written(shown, highlights, bool(length), is_linked).strip() + after
 
 

@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from formulas.characters import HAN, has_han
+from loaders import symbol_font
 from loaders.documents.elements import Element, name_of, parse_xml, tex
 from loaders.limits import Unreadable, check_depth
-from loaders.office import symbol_font
 from loaders.office.equations import latex, omml
 from loaders.office.equations.fields import Code, circled, field_to_latex
 from loaders.office.equations.joining import Equation, join_neighbours

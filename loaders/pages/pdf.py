@@ -18,8 +18,8 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from loaders.limits import Unreadable
-from loaders.office.symbol_font import PRIVATE_CODES
 from loaders.piece import Piece
+from loaders.symbol_font import PRIVATE_CODES
 from loaders.text.delimiters import mask
 from loaders.text.manuscript import Manuscript
 from loaders.text.marks import script

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from loaders.problems import markers
 from loaders.problems.exercises import Exercise
@@ -18,6 +18,7 @@ _RANGE = re.compile(r"(\d{1,3}) ?[-–—~～]{1,2} ?(\d{1,3}) ?[.．、:：]?\s
 _PAIR = re.compile(r"(\d{1,3}) ?[.．、:：)]? ?([A-H]{1,6})[\s,，;；.。]*")
 _LATER_NUMBER = re.compile(r"(?<=[\s;；。])(\d{1,3}) ?[.．、]")
 _FIRST_IN_HEADING = re.compile(r"(?<=[\s:：)）])\d{1,2} ?(?:[．、]|\.(?!\d)|[~～-] ?\d+ ?[.．、:：]? ?[A-H])")
+_LETTERS = re.compile(r"(?:[A-H][\s,，、]*){4,60}$")
 _CELL_NUMBER = re.compile(r"第?[(（]?(\d{1,3})[)）.．、]?题?")
 _NUMBERS_LABEL = re.compile(r"题\s*[号序次目]|序号|(?i:question|q|no\.?|number)")
 _ANSWERS_LABEL = re.compile(r"答\s*案|选\s*项|(?i:answer|ans|key)")
@@ -193,7 +194,7 @@ def _grid(rows: list[list[str]], is_key: bool) -> Answers:
     """Numbers run along rows with their answers beneath, or down columns with their answers beside them."""
     if len(rows) < 2 or not all(rows):
         return []
-    across = _along_rows(rows, is_key)
+    across = _along_rows([row for row in rows if row[0] not in ("分值", "得分")], is_key)
     if across or len({len(row) for row in rows}) > 1:
         return across
     if is_key and len(rows[0]) > 2 and not any(_CELL_NUMBER.fullmatch(row[2]) for row in rows):
@@ -221,13 +222,16 @@ def attach(key: list[Line], exercises: list[Exercise], manuscript: Manuscript) -
     entries = list(_entries(key, manuscript))
     lines = lines_of([block for block, _ in entries], manuscript)
     families = {exercise.number.family for exercise in exercises}
-    for line, (_, tabled) in zip(lines, entries, strict=True):
+    for at, (line, (_, tabled)) in enumerate(zip(lines, entries, strict=True)):
         if tabled:
             line.number, line.is_break = Number(tabled, "arabic", "", 0), True
         elif line.number and not line.is_break and line.number.family in {"enclosed", "chinese"} - families:
             line.number = None
         elif not line.number and markers.is_key_heading(line.words) and not markers.is_answer_marker(line.words):
-            line.is_break = True
+            line.is_break = any(
+                later.number or listed
+                for later, (_, listed) in zip(lines[at : at + 4], entries[at : at + 4], strict=True)
+            )
     starts = set(find_starts(lines, in_key=True))
     owners = _Owners(exercises)
     rest: list[Block] = []
@@ -237,6 +241,9 @@ def attach(key: list[Line], exercises: list[Exercise], manuscript: Manuscript) -
         if line.number and (at in starts or line.is_break) and (owner := owners.of(line)):
             target = [replace(line.block, text=line.rest)]
             owned.append((owner, target))
+            continue
+        if letters := owners.of_letters(line):
+            owned += ((owner, [replace(line.block, text=letter)]) for owner, letter in letters)
             continue
         if line.is_break or at in starts:
             target = rest
@@ -330,6 +337,20 @@ class _Owners:
         found = next((at for at in places if at >= self._position), places[0])
         self._position = found + 1
         return self._exercises[found]
+
+    def of_letters(self, line: Line) -> list[tuple[Exercise, str]]:
+        """A row of bare letters answers a section of choices, if there are just as many."""
+        row = _LETTERS.search(line.words)
+        if not row or (row.start() and not line.is_break) or self._position >= len(self._exercises):
+            return []
+        section = self._exercises[self._position].section
+        choices = list(takewhile(lambda exercise: exercise.section is section, self._exercises[self._position :]))
+        groups = re.findall("[A-H]+", row[0])
+        letters = groups if len(groups) == len(choices) else list("".join(groups))
+        if len(letters) != len(choices):
+            return []
+        self._position += len(choices)
+        return list(zip(choices, letters, strict=True))
 
 
 def _without_question(blocks: list[Block], owner: Exercise, manuscript: Manuscript) -> list[Block]:

@@ -13,6 +13,7 @@ _AT_MARKERS = re.compile(rf"\n(?={re.sub('[?]P<[a-z]+>', '?:', MARKER.pattern)})
 _MAY_CUT = re.compile("[\n【答析]")
 _SCORE_BOX = re.compile(r"(?:得分|评卷人|阅卷人|题号|答案|选项|总分|分数|[\s|\d一二三四五六七八九十~～-])+")
 _SECTION = re.compile(rf"[一二三四五六七八九十]{{1,2}} ?[、.．].{{0,4}}(?:{markers.TYPE_WORDS})")
+_EXPLAINS = re.compile("【|(?:解答|解析|答案)[:：]")
 _FORM_FIELD = re.compile("【(?:题干|题目|题文)】")
 
 
@@ -97,7 +98,7 @@ def _unpacked(block: Block, asides: list[Block]) -> Iterator[Block]:
 
 def _holds_problems(cells: list[str]) -> bool:
     lines = [line.strip() for cell in cells for line in cell.split("\n")]
-    if any(_SECTION.match(line) or (line.startswith("【") and markers.is_answer_marker(line)) for line in lines):
+    if any(_SECTION.match(line) or (_EXPLAINS.match(line) and markers.is_answer_marker(line)) for line in lines):
         return True
     # The steps of an experiment are numbered too, but they stand under a row of headings.
     numbered = [line for line in lines if (n := number_of(line)) and n.family in ("arabic", "named") and not n.is_weak]

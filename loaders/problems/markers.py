@@ -44,15 +44,19 @@ ASKS = re.compile(
     r"\b(?:Show|State|Name|Explain|Describe|Define|Write|Give|Work out|Draw|Sketch|Expand|Factori[sz]e|Factor|"
     r"Estimate|Convert|Balance|Identify|Express|Differentiate|Integrate|Derive|Suggest|Complete|Which|What|How)\b"
 )
-INSTRUCTIONS = re.compile(r"\W*(?:注意事项|考生须知|考生注意|答题须知|(?i:instructions|directions)\b)")
+INSTRUCTIONS = re.compile(
+    r"\W*(?:注意事项|考生须知|考生注意|答题须知|阅卷须知|评分说明\W*$|(?i:instructions|directions)\b)"
+)
 INSTRUCTION_WORDS = re.compile(
-    r"答题卡|答题纸|准考证|本试?卷|试题卷|考试(?:时间|结束|用时)|答[卷题]前|2B ?铅笔|"
+    r"答题卡|答题纸|准考证|本试?卷|试题卷|考试(?:时间|结束|用时)|答[卷题]前|2B ?铅笔|本解答|给分|扣分|整数分|"
     r"(?i:answer all|answer (?:sheet|booklet)|this (?:paper|exam)|write your name|calculators? (?:is|are|may))"
 )
 PAPER_WORDS = re.compile(
     r"试[卷题]|[考测]试|[月联模统中高]考|[周检]测|[周小时]练|测验|模拟|真题|练习|习题|作业|训练|题目|期[中末]|卷|"
     r"(?i:\b(?:exam|examination|test|quiz|worksheet|homework|problem set|paper|assignment|midterm)\b)"
 )
+# What follows these has numbers, but no problems.
+APPENDIX = re.compile(r"[^。，]{0,40}答题[卡卷纸]|考点卡片|参考文献|(?i:answer sheet|references|bibliography)")
 # The divisions of a paper that are not numbered 一、二、三.
 DIVISION = re.compile(
     rf"{INDENT}(?:第 ?[一二三四ⅠⅡⅢIV]{{1,3}} ?(?:卷|部分)|(?:Part|Section|PART|SECTION) (?:[A-Z]|[IVX]+|\d{{1,2}})\b"
@@ -64,10 +68,11 @@ KEY_HEADING = re.compile(
     r"[^。？?，]{0,50}(?:答案|解析|详解|参考解答|评分(?:标准|细则|参考|建议|说明))"
     r"(?:[与及和、].{1,10}|版|部分|页|卷)?"
     r"[】\])）]? ?(?:[(（].{1,20}[)）]|[\d. ]{4,10})?[:：]?"
-    r"|(?i:(?:[\w ,:–—-]{0,50}\W)?(?:answers?(?: key| sheet)?|solutions|mark(?:ing)? scheme|key)"
+    r"|(?i:(?:[\w ,:–—-]{0,50}\W)?(?:answers?(?: key)?|solutions|mark(?:ing)? scheme|key)"
     r"(?: (?:and|to|for|&) [\w .-]{1,30})? ?[:.]?)"
 )
 
+_REFERS = re.compile("^故|见(?:[答解详]|下)")
 _SPACED = re.compile(rf"(?<=[{HAN}])\s+(?=[{HAN}])")
 
 Family = Literal["named", "marked", "arabic", "bracket", "chinese", "enclosed"]
@@ -139,8 +144,4 @@ def is_answer_marker(text: str) -> bool:
 
 
 def is_key_heading(words: str) -> bool:
-    return (
-        len(words) < 80
-        and KEY_HEADING.fullmatch(_SPACED.sub("", words)) is not None
-        and not words.startswith(("故", "见"))
-    )
+    return len(words) < 80 and KEY_HEADING.fullmatch(_SPACED.sub("", words)) is not None and not _REFERS.search(words)

@@ -9,9 +9,11 @@ begins inside another's problem only numbers that problem's parts.
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from loaders.model import ANSWER_ROLES
 from loaders.problems import markers
+from loaders.problems.layout import divide
 from loaders.problems.markers import Number, number_of
 from loaders.text.manuscript import Block, Manuscript
 
@@ -57,10 +59,13 @@ def lines_of(blocks: list[Block], manuscript: Manuscript) -> list[Line]:
         for block in blocks
     ]
     section = listed = 0
+    has_begun = in_appendix = False
     for line, following in zip(lines, [*(line.number for line in lines[1:]), None], strict=False):
         number, words = line.number, line.words
         heads_list = bool(following and following.family == "arabic" and not following.is_weak)
-        if number and line.block.role in ANSWER_ROLES:
+        if has_begun and markers.APPENDIX.fullmatch(words) and not markers.INSTRUCTION_WORDS.search(words[:-3]):
+            line.is_break = in_appendix = True
+        elif (in_appendix and not (markers.is_key_heading(words) or line.block.level == 1)) or (number and line.block.role in ANSWER_ROLES):
             line.number = None
         elif number and number.family == "chinese":
             # A solution may count 一、二 too, but then it does not go on from the section before.
@@ -77,15 +82,16 @@ def lines_of(blocks: list[Block], manuscript: Manuscript) -> list[Line]:
         elif number and number.style in ("练习", "习题", "exercise") and heads_list and len(line.rest) < 20:
             line.number, line.is_break = None, True
         elif not number:
-            line.is_break = _is_heading(line)
+            line.is_break, in_appendix = _is_heading(line), False
             section = 0 if markers.is_key_heading(words) and words[0] != "【" else section
         if line.is_break:
-            listed = 1 if markers.INSTRUCTIONS.match(words) else 0
-        elif number and number.family == "arabic":
+            listed = 0 if not markers.INSTRUCTIONS.match(words) else 2 if re.search(r"\D1 ?[.．、]", words) else 1
+        elif line.number and number and number.family == "arabic":
             # Under the English heading, the problems themselves may follow at once.
             is_task = words.isascii() and markers.ASKS.search(words) and not markers.INSTRUCTION_WORDS.search(words)
             line.is_instruction = number.value == listed and not is_task
             listed = listed + 1 if line.is_instruction else 0
+            has_begun = has_begun or not line.is_instruction
     return lines
 
 
@@ -139,6 +145,37 @@ def find_starts(lines: list[Line], in_key: bool = False) -> list[int]:
         if family != "enclosed" or _numbers_problems([lines[at] for at in chain], is_only=is_only):
             chosen += chain
     return _outermost(lines, set(chosen), in_key)
+
+
+def with_missed_starts(lines: list[Line], starts: list[int], manuscript: Manuscript) -> tuple[list[Line], list[int]]:
+    """Where the numbers skip, the missing problem may begin in the middle of a line."""
+    if not starts:
+        return lines, starts
+    whole, places = lines[: starts[0]], []
+    for start, end in pairwise([*starts, len(lines)]):
+        number = _number(lines[start])
+        limit = _number(lines[end]).value if end < len(lines) else number.value + 1
+        value = number.value + 1
+        places.append(len(whole))
+        pending = lines[start:end][::-1]
+        while pending:
+            line = pending.pop()
+            # No later number vouches for one after the last problem, so it counts only in a row of short problems.
+            may_hide = value < limit or (end == len(lines) and len(whole) == places[-1] and len(places) > len(starts))
+            is_open = may_hide and number.family == "arabic" and not line.block.table
+            hidden = (
+                re.search(rf"(?<=[\s。)）_]){value} ?(?:[．、]|\.(?!\d))(?=.{{3}})", line.block.text)
+                if is_open
+                else None
+            )
+            if hidden and len(halves := lines_of(divide(line.block, [hidden.start()]), manuscript)) == 2:
+                line.block, line.words = halves[0].block, halves[0].words
+                halves[1].evidence = evidence_of([halves[1], *pending[:-_LOOK_AHEAD:-1]])
+                pending.append(halves[1])
+                places.append(len(whole) + 1)
+                value += 1
+            whole.append(line)
+    return whole, places
 
 
 def _body(lines: list[Line], at: int) -> list[Line]:

@@ -34,6 +34,10 @@ def is_row_of_options(block: Block) -> bool:
 def set_apart(blocks: list[Block], manuscript: Manuscript) -> list[Block]:
     """Options leave the line of their stem, and letters that stand under a row of pictures take one each."""
     parted: list[Block] = []
+    openings = "".join(block.text[:2].ljust(2) for block in blocks)
+    for unstopped in re.finditer("A B C D (?:E )?", openings):  # English papers put no stop after the letter.
+        for block in blocks[unstopped.start() // 2 : unstopped.end() // 2] if unstopped.start() % 2 == 0 else ():
+            block.text = f"{block.text[0]}.{block.text[1:]}"
     for block in blocks:
         letters = re.findall("[A-H]", block.text) if _BARE_LETTERS.fullmatch(block.text) else []
         pictures = manuscript.only_figures(parted[-1].text) if parted and letters else []

@@ -10,14 +10,16 @@ from loaders.problems import facts, keys, markers, parts
 from loaders.problems.exercises import Exercise, gather, return_figures, share_material
 from loaders.problems.extents import prose_extent
 from loaders.problems.layout import straighten
-from loaders.problems.numbering import Line, find_starts, is_answer, lines_of, unnumber_answers
+from loaders.problems.numbering import Line, find_starts, is_answer, lines_of, unnumber_answers, with_missed_starts
 from loaders.problems.twins import names_answers
 from loaders.text.manuscript import Block, Manuscript
+from loaders.text.tokens import TOKEN
 
 _LESSON_WORDS = re.compile(r"教案|教学设计|学案|讲义|知识点|笔记|(?i:\b(?:lesson|lecture|notes|tutorial|chapter)\b)")
 _ONLY_ANSWERS = re.compile(
     r"(?<![含及附带无与和])(?<![含及附带无与和]参考)答案|(?i:(?<!with )(?<!and )\b(?:answer|solution|scheme))"
 )
+_FLOATING = re.compile(rf"\A((?:{TOKEN}\s*)++)(.+)", re.DOTALL)
 # More text than this after a number, with no sign of an answer, is the prose of a lesson.
 _LONGEST_QUESTION = 1_500
 
@@ -30,7 +32,7 @@ def documents_of(
     """`twin` reads the file of answers beside this one, if there is one. It is called only if answers are lacking."""
     blocks, asides = straighten(manuscript.blocks, manuscript)
     lines = lines_of(blocks, manuscript)
-    papers = list(_papers(lines))
+    papers = list(_papers(lines, manuscript))
     exercises = [item for items, _ in papers for item in items if isinstance(item, Exercise)]
     has_key = any(key for _, key in papers)
     if not has_key and _is_key_alone(name, lines, exercises):
@@ -58,14 +60,14 @@ def documents_of(
     return documents
 
 
-def _papers(lines: list[Line]) -> Iterator[tuple[list[Item], list[Line]]]:
+def _papers(lines: list[Line], manuscript: Manuscript) -> Iterator[tuple[list[Item], list[Line]]]:
     """Each paper of the file, with its key."""
     position = 0
     while position < len(lines):
         start, end = keys.find_key(lines, position) or (len(lines), len(lines))
         body = lines[position:start]
         unnumber_answers(body)
-        yield gather(body, find_starts(body)), lines[start:end]
+        yield gather(*with_missed_starts(body, find_starts(body), manuscript)), lines[start:end]
         position = end
 
 
@@ -130,15 +132,29 @@ def _own_title(title: str, items: list[Item], manuscript: Manuscript) -> str:
 def _problem(identifier: str, title: str, label: str, exercise: Exercise, manuscript: Manuscript) -> Document:
     blocks, stated = facts.take_fields([line.block for line in exercise.lines], manuscript)
     answers, stated_in_key = facts.take_fields(exercise.answers, manuscript)
-    blocks[0].text = manuscript.figures_last(blocks[0].text)
+    # What floats beside a problem is often anchored before its number.
+    blocks[0].text = _FLOATING.sub(r"\2\n\1", blocks[0].text).strip()
     blocks, is_unsure = parts.mark_problem(blocks, manuscript, has_key=bool(answers))
-    blocks = exercise.material + blocks + answers
+    blocks = exercise.material + _with_formulas_in_sentences(blocks + answers, manuscript)
     section = manuscript.plain(exercise.section.block.text) if exercise.section else ""
     paragraphs = tuple(manuscript.paragraphs(blocks, section[:80]))
     known = facts.facts_of(blocks, stated | stated_in_key, section, title, manuscript)
     extent = _extent(paragraphs, 0, is_unsure)
     document = manuscript.document(identifier, f"{title} ({label})", paragraphs, (extent,), is_problem=True)
     return replace(document, metadata=tuple((known | dict(document.metadata)).items()))
+
+
+def _with_formulas_in_sentences(blocks: list[Block], manuscript: Manuscript) -> list[Block]:
+    """Solutions give each equation a line of its own. It belongs to the words that lead to it."""
+    joined: list[Block] = []
+    for block in blocks:
+        last = joined[-1] if joined else None
+        is_open = last and last.role == block.role == "solution" and not last.table and len(last.text) < 500
+        if last and is_open and manuscript.is_formula(block.text):
+            joined[-1] = replace(last, text=f"{last.text}\n{block.text}")
+        else:
+            joined.append(block)
+    return joined
 
 
 def _extent(paragraphs: tuple[Paragraph, ...], start: int, is_unsure: bool) -> Problem:

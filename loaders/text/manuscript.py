@@ -33,7 +33,6 @@ from loaders.text.tables import with_cells
 from loaders.text.tokens import SWALLOWED_LINE, TOKEN, token
 
 _TOKENS = re.compile(f"({TOKEN})")
-_LEADING_TOKENS = re.compile(rf"(?:{TOKEN}\s*)+")
 _MISSING = Figure("")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufdd0-\ufdef\ufffe\uffff\ud800-\udfff]")
 _SPACES = re.compile(" {2,}")
@@ -148,12 +147,11 @@ class Manuscript:
         are_figures = all(isinstance(self._atoms.get(key), Figure) for key in keys)
         return keys if are_figures and not _TOKENS.sub("", text).strip() else []
 
-    def figures_last(self, text: str) -> str:
-        """A figure that floats beside a paragraph is often anchored before its first word."""
-        leading = _LEADING_TOKENS.match(text)
-        if leading and leading.end() < len(text) and self.only_figures(leading[0]):
-            return f"{text[leading.end() :]}\n{leading[0].strip()}"
-        return text
+    def is_formula(self, text: str) -> bool:
+        """Whether the text is one formula, with at most a stop after it."""
+        atom = self._atoms.get(text[:2])
+        is_maths = isinstance(atom, tuple) or (isinstance(atom, Figure) and atom.is_formula)
+        return is_maths and not text[2:].strip(" ,.，。；")
 
     @contextmanager
     def aside(self) -> Iterator[list[Block]]:

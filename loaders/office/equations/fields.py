@@ -7,8 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from formulas.characters import has_han
-from loaders import limits
-from loaders.office import symbol_font
+from loaders import limits, symbol_font
 from loaders.office.equations import latex
 
 

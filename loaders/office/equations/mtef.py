@@ -7,8 +7,7 @@ its templates are given the numbers of version 5 here. Sizes, spacing and colour
 
 from typing import NamedTuple
 
-from loaders import limits
-from loaders.office import symbol_font
+from loaders import limits, symbol_font
 from loaders.office.equations.latex import Style
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import cast
 
+from loaders import symbol_font
 from loaders.documents.elements import Element, name_of
-from loaders.office import symbol_font
 from loaders.office.equations import latex
 from loaders.office.equations.latex import Style
 from loaders.office.package import attribute
