@@ -31,7 +31,8 @@ def prose_extent(paragraphs: Sequence[Paragraph], start: int, end: int) -> Probl
 def _guess_question(paragraphs: Sequence[Paragraph]) -> int:
     """It runs to the first paragraph that asks, and on over figures, further parts, and what a colon leads to."""
     texts = [paragraph.text for paragraph in paragraphs]
-    length = next((at + 1 for at, text in enumerate(texts) if ASKS.search(text)), 1)
+    first = 2 if _CAPTION.fullmatch(texts[0]) else 1
+    length = next((at + 1 for at, text in enumerate(texts) if ASKS.search(text)), first)
     last = "\n".join(texts[:length])
     parts = {part[1] for part in map(_PART.match, last.split("\n")) if part}
     for paragraph in paragraphs[length:]:

@@ -31,9 +31,9 @@ _RANGE = r"(\d{1,2}) ?题? ?[-–—~～至] ?第?(\d{1,2}) ?小?题"
 _SEVERAL_RIGHT = re.compile(rf"{_RANGE}[^，,。；;\d]{{0,6}}多")
 
 
-def take_fields(blocks: list[Block], manuscript: Manuscript) -> tuple[list[Block], dict[str, str]]:
-    """The blocks without lines such as 【难度】0.65, and what those lines say."""
-    kept, stated = [], {}
+def take_fields(blocks: list[Block], stated: dict[str, str], manuscript: Manuscript) -> list[Block]:
+    """The blocks without lines such as 【难度】0.65. What those lines say is added to `stated`."""
+    kept = []
     for block in blocks:
         found = markers.FIELD.match(block.text)
         name = _FIELDS.get(found[1], "difficulty") if found else ""
@@ -41,7 +41,7 @@ def take_fields(blocks: list[Block], manuscript: Manuscript) -> tuple[list[Block
             stated[name] = manuscript.plain(found[2]).removesuffix("分")
         else:
             kept.append(block)
-    return kept, stated
+    return kept
 
 
 def facts_of(

@@ -56,7 +56,7 @@ PAPER_WORDS = re.compile(
     r"(?i:\b(?:exam|examination|test|quiz|worksheet|homework|problem set|paper|assignment|midterm)\b)"
 )
 # What follows these has numbers, but no problems.
-APPENDIX = re.compile(r"[^。，]{0,40}答题[卡卷纸]|考点卡片|参考文献|(?i:answer sheet|references|bibliography)")
+APPENDIX = re.compile(r"[^。，在到交]{0,40}答题[卡卷纸]|考点卡片|参考文献|(?i:answer sheet|references|bibliography)")
 # The divisions of a paper that are not numbered 一、二、三.
 DIVISION = re.compile(
     rf"{INDENT}(?:第 ?[一二三四ⅠⅡⅢIV]{{1,3}} ?(?:卷|部分)|(?:Part|Section|PART|SECTION) (?:[A-Z]|[IVX]+|\d{{1,2}})\b"

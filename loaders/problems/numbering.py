@@ -8,7 +8,7 @@ begins inside another's problem only numbers that problem's parts.
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from loaders.model import ANSWER_ROLES
@@ -58,41 +58,66 @@ def lines_of(blocks: list[Block], manuscript: Manuscript) -> list[Line]:
         Line(block, manuscript.source(block.text).strip(), None if block.table else number_of(block.text))
         for block in blocks
     ]
-    section = listed = 0
-    has_begun = in_appendix = False
+    _mark_headings(lines)
+    _mark_instructions(lines)
+    _mark_appendices(lines)
+    return lines
+
+
+def _mark_headings(lines: list[Line]) -> None:
+    section = 0
     for line, following in zip(lines, [*(line.number for line in lines[1:]), None], strict=False):
         number, words = line.number, line.words
         heads_list = bool(following and following.family == "arabic" and not following.is_weak)
-        if has_begun and markers.APPENDIX.fullmatch(words) and not markers.INSTRUCTION_WORDS.search(words[:-3]):
-            line.is_break = in_appendix = True
-        elif (in_appendix and not (markers.is_key_heading(words) or line.block.level == 1)) or (number and line.block.role in ANSWER_ROLES):
+        if not number:
+            line.is_break = _is_heading(line)
+            if markers.is_key_heading(words) and not words.startswith("【"):
+                section = 0
+        elif line.block.role in ANSWER_ROLES:
             line.number = None
-        elif number and number.family == "chinese":
+        elif number.style in ("练习", "习题", "exercise") and heads_list and len(line.rest) < 20:
+            line.number, line.is_break = None, True
+        elif number.family == "chinese":
             # A solution may count 一、二 too, but then it does not go on from the section before.
-            is_group = bool(_GROUP_WORDS.search(words))
-            if is_group or 0 < number.value - section < 3 or line.block.level:
-                section = number.value
-                name = _BRACKETED.sub("", line.rest)
-                is_name = (
-                    len(name) < 20 and not markers.MARKS.match(line.rest) if name else heads_list and not line.rest
-                )
-                line.is_break = is_group or is_name
+            if _GROUP_WORDS.search(words) or 0 < number.value - section < 3 or line.block.level:
+                section, line.is_break = number.value, _names_section(line, heads_list)
             else:
                 line.number = None
-        elif number and number.style in ("练习", "习题", "exercise") and heads_list and len(line.rest) < 20:
-            line.number, line.is_break = None, True
-        elif not number:
-            line.is_break, in_appendix = _is_heading(line), False
-            section = 0 if markers.is_key_heading(words) and words[0] != "【" else section
+
+
+def _names_section(line: Line, heads_list: bool) -> bool:
+    """After 一、 stands either the name of a section or a whole problem."""
+    if _GROUP_WORDS.search(line.words):
+        return True
+    if name := _BRACKETED.sub("", line.rest):
+        return len(name) < 20 and not markers.MARKS.match(line.rest)
+    return heads_list and not line.rest
+
+
+def _mark_instructions(lines: list[Line]) -> None:
+    expected = 0
+    for line in lines:
+        words = line.words
         if line.is_break:
-            listed = 0 if not markers.INSTRUCTIONS.match(words) else 2 if re.search(r"\D1 ?[.．、]", words) else 1
-        elif line.number and number and number.family == "arabic":
+            first = 2 if re.search(r"\D1 ?[.．、]", words) else 1
+            expected = first if markers.INSTRUCTIONS.match(words) else 0
+        elif line.number and line.number.family == "arabic":
             # Under the English heading, the problems themselves may follow at once.
             is_task = words.isascii() and markers.ASKS.search(words) and not markers.INSTRUCTION_WORDS.search(words)
-            line.is_instruction = number.value == listed and not is_task
-            listed = listed + 1 if line.is_instruction else 0
-            has_begun = has_begun or not line.is_instruction
-    return lines
+            line.is_instruction = line.number.value == expected and not is_task
+            expected = expected + 1 if line.is_instruction else 0
+
+
+def _mark_appendices(lines: list[Line]) -> None:
+    has_begun = is_inside = False
+    for line in lines:
+        if has_begun and markers.APPENDIX.fullmatch(line.words) and not line.number:
+            line.is_break = is_inside = True
+        elif is_inside and not (markers.is_key_heading(line.words) or line.block.level == 1):
+            line.number = None
+        else:
+            is_inside = False
+            has_begun = has_begun or bool(line.number and not line.is_break and not line.is_instruction)
 
 
 def unnumber_answers(lines: list[Line]) -> None:
@@ -169,7 +194,7 @@ def with_missed_starts(lines: list[Line], starts: list[int], manuscript: Manuscr
                 else None
             )
             if hidden and len(halves := lines_of(divide(line.block, [hidden.start()]), manuscript)) == 2:
-                line.block, line.words = halves[0].block, halves[0].words
+                line = replace(line, block=halves[0].block, words=halves[0].words)
                 halves[1].evidence = evidence_of([halves[1], *pending[:-_LOOK_AHEAD:-1]])
                 pending.append(halves[1])
                 places.append(len(whole) + 1)

@@ -130,15 +130,17 @@ def _own_title(title: str, items: list[Item], manuscript: Manuscript) -> str:
 
 
 def _problem(identifier: str, title: str, label: str, exercise: Exercise, manuscript: Manuscript) -> Document:
-    blocks, stated = facts.take_fields([line.block for line in exercise.lines], manuscript)
-    answers, stated_in_key = facts.take_fields(exercise.answers, manuscript)
+    stated: dict[str, str] = {}
+    first, *others = (line.block for line in exercise.lines)
+    blocks = [first, *facts.take_fields(others, stated, manuscript)]
+    answers = facts.take_fields(exercise.answers, stated, manuscript)
     # What floats beside a problem is often anchored before its number.
     blocks[0].text = _FLOATING.sub(r"\2\n\1", blocks[0].text).strip()
     blocks, is_unsure = parts.mark_problem(blocks, manuscript, has_key=bool(answers))
     blocks = exercise.material + _with_formulas_in_sentences(blocks + answers, manuscript)
     section = manuscript.plain(exercise.section.block.text) if exercise.section else ""
     paragraphs = tuple(manuscript.paragraphs(blocks, section[:80]))
-    known = facts.facts_of(blocks, stated | stated_in_key, section, title, manuscript)
+    known = facts.facts_of(blocks, stated, section, title, manuscript)
     extent = _extent(paragraphs, 0, is_unsure)
     document = manuscript.document(identifier, f"{title} ({label})", paragraphs, (extent,), is_problem=True)
     return replace(document, metadata=tuple((known | dict(document.metadata)).items()))
@@ -167,6 +169,7 @@ def _whole(
 ) -> Document:
     paragraphs: list[Paragraph] = []
     problems: list[Problem] = []
+    is_only_headings = False
     for blocks, is_unsure in _stretches(papers, asides, manuscript):
         start = len(paragraphs)
         own = tuple(manuscript.paragraphs(blocks, paragraphs[-1].heading if paragraphs else ""))
@@ -175,10 +178,11 @@ def _whole(
             prose_extent(paragraphs, start, len(paragraphs)) if is_unsure is None else _extent(own, start, is_unsure)
         )
         # A heading belongs with what follows it.
-        if problems and all(paragraph.is_heading for paragraph in paragraphs[problems[-1].start : start]):
+        if problems and is_only_headings:
             first = problems.pop().start
             extent = Problem(first, extent.end, extent.guess and extent.guess + start - first)
         if extent.end > extent.start:
+            is_only_headings = all(paragraph.is_heading for paragraph in own)
             problems.append(extent)
     return manuscript.document(name, title, tuple(paragraphs), tuple(problems))
 
