@@ -72,7 +72,8 @@ def paragraph_lines(
     if formulas:
         places = " ".join([f"{number & 0xFFFFFF:06x}:{start}-{end}" for number, (start, end) in formulas.items()])
         lines.append(f'{node} {_PLACES} "{places}" .\n')
-    lines += [f"{node} {predicate} {literal(text)} .\n" for predicate, text in _structure(paragraph) if text]
+    if paragraph.heading or paragraph.role or paragraph.figures or paragraph.cells:
+        lines += [f"{node} {predicate} {literal(text)} .\n" for predicate, text in _structure(paragraph) if text]
     if paragraph.is_material:
         lines.append(f"{node} {GG.material} {_TRUE} .\n")
     for predicate, number in ((_LINE, paragraph.line), (_PAGE, paragraph.page)):

@@ -24,6 +24,10 @@ class Neighbours:
         for name in dict.fromkeys(names):
             try:
                 written = self._source.path.parent / name.replace("\\", "/")
+                # Banks name thousands of pictures that are not there, and following links is the slow part.
+                if ".." not in name and not name.startswith(("/", "\\")) and not written.exists():
+                    self.tried[written] = None
+                    continue
                 path = real_path(written)
                 if not path.is_relative_to(self._source.root):
                     continue

@@ -133,7 +133,7 @@ def read_piece(piece: Piece) -> Iterator[Document | Fault]:
 
 def _read_record(record: Record, piece: Piece, manuscript: Manuscript) -> Document:
     identifier = banks.read_record(record, piece.options, manuscript)
-    title = strip_marks(mask(manuscript.title, manuscript), manuscript)
+    title = manuscript.title and strip_marks(mask(manuscript.title, manuscript), manuscript)
     if not manuscript.blocks:
         manuscript.add(title, record.line)
     blocks = cut_at_markers(manuscript.blocks)

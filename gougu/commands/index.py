@@ -43,7 +43,7 @@ def index(
     \b
     Examples:
       gougu index ~/教学资料 --prune
-      gougu index 题库.xlsx 期中试卷.docx --split
+      gougu index 题库.xlsx 期中试卷.docx
     """
     from kg.ingest.workers import Workers
     from kg.store.editing.indexing import index_paths

@@ -80,6 +80,10 @@ def add_markdown(text: str, manuscript: Manuscript, line: int = 0, role: Role = 
     masked = mask(text, manuscript, "markdown", _read_element)
     for written, following in pairwise([*(_count_lazy_lists(masked) if line else masked).split("\n"), ""]):
         content = written[quote.end() :] if ">" in written and (quote := _QUOTE.match(written)) else written
+        if not content and not rows:  # Half the lines of a bank are empty.
+            flush()
+            line += 1 if line else 0
+            continue
         mark = _LINE.match(content)
         kind = mark.lastgroup if mark else None
         if bool(rows) != (kind == "row") and kind != "ruler" and (rows or _is_table(following)):

@@ -37,12 +37,25 @@ MARKS = re.compile(
     r"[(（\[] ?(?:本小?题)?(?:满分|共)? ?(\d{1,3}(?:\.\d)?) ?(?:分|(?i:marks?|points?|pts?))(?: ?[)）\]]|[,，])"
 )
 TYPE_WORDS = "选择|单选|多选|不定项|填空|判断|解答|计算|简答|问答|实验|探究|证明|作图|应用|综合|推断|选考|必考|附加"
+_ASKING = (
+    "? ？ 试证 证明 写出 判断 计算 化简 是否 多少 解方程 解下列 解不等式 画出 回答 说明理由 试说明 试分析 "
+    "试问 试导出 试论证 估算 估计 正确的是 正确的有 错误的是 错误的有"
+)
+_COMMANDS = "Find Compute Calculate Determine Prove Solve Evaluate Simplify"
+# These ask only at the beginning of a sentence.
+_OPENERS = (
+    "Show State Name Explain Describe Define Write Give Work Draw Sketch Expand Factorise Factorize Factor Estimate "
+    "Convert Balance Identify Express Differentiate Integrate Derive Suggest Complete Which What How"
+)
+# Each alternative begins with a plain character, which lets the search skip ahead. It runs on every record of a bank.
 ASKS = re.compile(
-    r"[?？]|(?<![要需可])求(?!得|出的)|试证|证明|写出|判断|计算|化简|是否|多少|解(?:下列)?(?:方程|不等式)|画出|回答|"
-    r"说明理由|试(?:说明|分析|问|导出|论证)|估[算计]|(?:正确|错误)的[是有]|_\\?_\\?_|[(（]\s*[√×]?\s*[)）]|"
-    r"\b(?:[Ff]ind|[Cc]ompute|[Cc]alculate|[Dd]etermine|[Pp]rove|[Ss]how that|[Ss]olve|[Ee]valuate|[Ss]implify)\b|"
-    r"\b(?:Show|State|Name|Explain|Describe|Define|Write|Give|Work out|Draw|Sketch|Expand|Factori[sz]e|Factor|"
-    r"Estimate|Convert|Balance|Identify|Express|Differentiate|Integrate|Derive|Suggest|Complete|Which|What|How)\b"
+    "|".join(
+        [
+            *map(re.escape, _ASKING.split()),
+            r"求(?<![要需可]求)(?!得|出的)|_\\?_\\?_|\(\s*[√×]?\s*[)）]|（\s*[√×]?\s*[)）]|show that",
+            *(rf"{word}\b(?<!\w{word})" for word in f"{_COMMANDS} {_COMMANDS.lower()} {_OPENERS}".split()),
+        ]
+    )
 )
 INSTRUCTIONS = re.compile(
     r"\W*(?:注意事项|考生须知|考生注意|答题须知|阅卷须知|评分说明\W*$|(?i:instructions|directions)\b)"

@@ -8,7 +8,7 @@ from loaders.model import ANSWER_ROLES, BLANK, Role
 from loaders.problems import markers, options
 from loaders.problems.markers import ASKS, MARKER, OPTION, SUBQUESTION
 from loaders.text.manuscript import Block, Manuscript
-from loaders.text.tokens import FILLED_END, FILLED_START
+from loaders.text.tokens import FILLED_END, FILLED_START, TOKEN_CHARACTERS
 
 _PUPILS_LINE = re.compile(r"\s*(?:[A-Za-z] ?= ?)?(?:_{3,}|\.{6,}|…{3,})")
 _PROOF = re.compile(r"(?:[(（]\d[)）] ?)?(?:证明? ?[:：]|Proof[.:])\s*")
@@ -68,7 +68,9 @@ def mark_prose(blocks: list[Block], manuscript: Manuscript) -> None:
 
 
 def _opening(block: Block, manuscript: Manuscript) -> str:
-    return (manuscript.source(block.text[:2]) + block.text[2:40])[:40]  # A marker may stand inside dollars.
+    opening = block.text[:40]
+    # A marker may stand inside dollars.
+    return (manuscript.source(opening[:2]) + opening[2:])[:40] if opening >= TOKEN_CHARACTERS[0] else opening
 
 
 def _marked_role(opening: str, blocks: list[Block], index: int, current: Role) -> Role:

@@ -60,11 +60,14 @@ def mask(
     scanner = _Scanner(text, manuscript, dialect, read_element)
     parts: list[str] = []
     done = position = 0
+    has_swallowed = SWALLOWED_LINE in text
     while opener := search(text, position):
         start, position = opener.span()
         if found := scanner.read(opener):
             token, position = found
-            parts += (text[done:start], token, SWALLOWED_LINE * count_lines(text, start, position))
+            parts += (text[done:start], token)
+            if has_swallowed or text.find("\n", start, position) >= 0:
+                parts.append(SWALLOWED_LINE * count_lines(text, start, position))
             done = position
     parts.append(text[done:])
     masked = "".join(parts)

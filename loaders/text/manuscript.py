@@ -139,7 +139,7 @@ class Manuscript:
 
     def plain(self, text: str) -> str:
         """The text on one line, as a title or heading shows it."""
-        return " ".join(self._restore(_tidy(text), [], []).replace(UNREAD_FIGURE, "").split())
+        return text and " ".join(self._restore(_tidy(text), [], []).replace(UNREAD_FIGURE, "").split())
 
     def only_figures(self, text: str) -> list[str]:
         """The tokens of a text that holds figures and nothing else."""

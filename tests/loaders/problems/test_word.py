@@ -11,14 +11,10 @@ from PIL import Image
 
 from loaders.model import UNREAD_FIGURE, UNREAD_FORMULA
 from tests.support.format_samples import docx, word_run
+from tests.support.word_papers import drawing, p, picture, table
 
 UNDERLINE = '<w:u w:val="single"/>'
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-
-
-def p(*parts, properties=""):
-    runs = "".join(part if part.startswith("<") else word_run(part) for part in parts)
-    return f"<w:p><w:pPr>{properties}</w:pPr>{runs}</w:p>"
 
 
 def item(text, number=1, depth=0, more=""):
@@ -36,28 +32,6 @@ def lists(*levels, override=""):
         f'<w:num w:numId="{n}"><w:abstractNumId w:val="0"/>{own}</w:num>' for n, own in ((1, ""), (2, override))
     )
     return f'<w:abstractNum w:abstractNumId="0">{"".join(levels)}</w:abstractNum>{"".join(instances)}'
-
-
-def table(*rows):
-    def cell(content):
-        text, properties = (content, "") if isinstance(content, str) else content
-        return f"<w:tc><w:tcPr>{properties}</w:tcPr>{''.join(map(p, text.split('¶')))}</w:tc>"
-
-    return f"<w:tbl>{''.join('<w:tr>' + ''.join(map(cell, row)) + '</w:tr>' for row in rows)}</w:tbl>"
-
-
-def drawing(part, width=120, height=60, look=""):
-    extent = f'<w:extent cx="{width * 12700}" cy="{height * 12700}"/>'
-    picture = f'<w:pic><w:blipFill><w:blip r:embed="{part}"/>{look}</w:blipFill></w:pic>'
-    return f"<w:r><w:drawing><w:inline>{extent}{picture}</w:inline></w:drawing></w:r>"
-
-
-def picture(kind):
-    """Black on the left and white on the right."""
-    image, content = Image.new("RGB", (40, 20), "white"), io.BytesIO()
-    image.paste("black", (0, 0, 20, 20))
-    image.save(content, kind)
-    return content.getvalue()
 
 
 def wmf():

@@ -1,0 +1,132 @@
+"""A paper's structure, from its file through the store to pages and worksheets."""
+
+import io
+from dataclasses import replace
+from zipfile import ZipFile
+
+import docx as python_docx
+import pytest
+from pyoxigraph import RdfFormat, Store
+from selectolax.lexbor import LexborHTMLParser
+
+from kg.documents import Provenance, document_lines, named, paragraph_lines, read_document
+from kg.vocabulary import GG
+from loaders.model import Document, Paragraph, Problem
+from loaders.reading import Piece, read_piece
+from tests.support.format_samples import docx
+from tests.support.servers import run_gougu, serving
+from tests.support.word_papers import drawing, p, picture, table
+
+LOST = '<w:r><w:object><o:OLEObject ProgID="Equation.3" r:id="none"/></w:object></w:r>'
+MERGED = [("次数", '<w:vMerge w:val="restart"/>'), ("读数", '<w:gridSpan w:val="2"/>')], [("", "<w:vMerge/>"), "", "7"]
+PAPER = docx(
+    p("一辆矿车匀速行驶，据此完成1～2题。")
+    + p("1．矿车的图像是（ ）")
+    + p("A．", drawing("1.png", 90, 45), " B．", drawing("1.png", 60, 30))
+    + p("【答案】B，绝不外传")
+    + p("2．矿车满足", LOST, "，补全表格。")
+    + table(*MERGED)
+    + p("(1)读数为______。")
+    + p("【答案】五，绝不外传")
+    + p("(2)求路程。")
+    + p("【答案】六，绝不外传")
+    + p("3．求矿车的质量。")
+    + p("由题意得是8，绝不外传。"),
+    {"1.png": picture("png")},
+)
+PICKS = [f"0:矿车.docx#{number}" for number in (1, 2, 3)]
+
+
+def stored(document, without=()):
+    lines = document_lines(document, Provenance("urn:source", "", ""), "", "")
+    lines += [line for at, part in enumerate(document.paragraphs) for line in paragraph_lines(at, part, {}, {})]
+    triples = Store()
+    kept = [line for line in lines if not any(str(term) in line for term in without)]
+    triples.load(named("".join(kept).encode(), document.id), RdfFormat.N_TRIPLES)
+    return read_document(triples, document.id)[0]
+
+
+def test_a_stored_problem_is_read_back_whole():
+    documents = [found for found in read_piece(Piece("a.docx", PAPER)) if isinstance(found, Document)]
+    assert len(documents) == 3
+    for document in documents:
+        paragraphs = tuple(
+            replace(part, figures=tuple(replace(figure, data=b"") for figure in part.figures))
+            for part in document.paragraphs
+        )
+        assert stored(document) == replace(document, paragraphs=paragraphs, metadata=tuple(sorted(document.metadata)))
+
+
+def test_a_document_of_format_1_gets_its_problems_and_tables_from_its_roles():
+    roles = [("1. 甲", "stem"), ("【答案】", "answer"), ("2. 乙", "stem"), ("1. 第一步", "solution"), ("3. 丙", "")]
+    old = Document("a.md", "", (*(Paragraph(text, role=role) for text, role in roles), Paragraph("a | b\n1 | 2")))
+    document = stored(old, without=(GG.problems, GG.Problem))
+    assert document.problems == (Problem(0, 2), Problem(2, 4), Problem(4, 6, 2))
+    assert len(document.paragraphs[-1].cells) == 4
+
+
+@pytest.fixture(scope="module")
+def paper_server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("paper")
+    (folder / "矿车.docx").write_bytes(PAPER)
+    run_gougu("index", folder / "矿车.docx", "--store", folder / "store")
+    with serving(folder / "store") as server:
+        yield server
+
+
+def worksheet(server, **parameters):
+    response = server.client.get(
+        "/worksheet", params={"pick": PICKS, "lang": "zh", **parameters}, follow_redirects=True
+    )
+    assert response.status_code == 200
+    return response
+
+
+def test_the_printed_sheet(paper_server):
+    sheet = LexborHTMLParser(worksheet(paper_server).text).css_first(".sheet")
+    assert [image.attributes["width"] for image in sheet.css(".options img")] == ["120", "80"]
+    cells = [(cell.text(), cell.attributes["colspan"], cell.attributes["rowspan"]) for cell in sheet.css("td")]
+    assert cells == [("次数", "1", "2"), ("读数", "2", "1"), ("", "1", "1"), ("7", "1", "1")]
+    assert (len(sheet.css(".blank")), sheet.css_first(".unread").text()) == (1, "[未能读出的公式]")
+    assert (sheet.text().count("据此完成"), "绝不外传" in sheet.text()) == (1, False)
+    assert [bool(item.css(".guess")) for item in sheet.css(".questions > li")] == [False, False, True]
+
+
+def test_a_key_says_which_sub_question_it_answers(paper_server):
+    key = LexborHTMLParser(worksheet(paper_server, answers="key").text).css(".key .passage")
+    assert [line.text()[:8] for line in key[1:3]] == ["(1) 【答案】", "(2) 【答案】"]
+
+
+def test_the_word_sheet(paper_server):
+    sheet = python_docx.Document(io.BytesIO(worksheet(paper_server, format="docx").content))
+    assert [round(shape.width.pt) for shape in sheet.inline_shapes] == [90, 60]
+    assert [[cell.text for cell in row.cells] for row in sheet.tables[0].rows] == [
+        ["次数", "读数", "读数"],
+        ["次数", "", "7"],
+    ]
+    text = "".join(paragraph.text for paragraph in sheet.paragraphs)
+    assert "[未能读出的公式]" in text and "______" in text and "绝不外传" not in text
+
+
+@pytest.mark.parametrize(
+    ("extension", "marks"),
+    [
+        ("md", ["| 次数 | 读数 |  |", "|  |  | 7 |", 'width="120"', r"\_\_\_"]),
+        ("csv", ["| 次数 | 读数 |  |", 'width=""120""', "___"]),
+        ("tex", [r"\multicolumn{2}", r"\cline{2-3}", "width=3.17cm", r"\underline{\hspace{3em}}"]),
+    ],
+)
+def test_the_text_sheets(paper_server, extension, marks):
+    text = (
+        ZipFile(io.BytesIO(worksheet(paper_server, format=extension).content)).read(f"worksheet.{extension}").decode()
+    )
+    assert [mark for mark in marks if mark not in text] == []
+    assert "未能读出的公式" in text and "绝不外传" not in text
+
+
+def test_a_hit_shows_its_whole_question_and_a_page_its_facts(paper_server):
+    found = paper_server.client.get("/", params={"q": "补全表格", "mode": "keyword"}).text
+    hit = LexborHTMLParser(found).css_first(".hit")
+    assert "据此完成" in hit.text() and "(2)求路程" in hit.text() and hit.css("table") and "绝不外传" not in hit.text()
+    page = paper_server.client.get("/document", params={"id": "矿车.docx#1"}, headers={"accept-language": "zh"}).text
+    assert "题型: 单选题" in page
