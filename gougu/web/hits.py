@@ -43,17 +43,22 @@ def shown(generation: Generation, hit: Hit, language: str) -> Shown:
     own = paragraph(position)
     end = problem.start + problem.guess if problem.guess else problem.end
     question: dict[int, Paragraph] = {}
+    is_cut_short = False
+    # Unmarked prose is no question, unless its end was guessed or it is all of a short document.
     if own.role or end < problem.end or (problem.start == 0 and end <= 3):
-        for at in range(problem.start, min(end, problem.start + LONGEST_QUESTION + 1)):
-            if (part := own if at == position else paragraph(at)).role in ANSWER_ROLES:
+        for at in range(problem.start, min(end, problem.start + 4 * LONGEST_QUESTION)):
+            part = own if at == position else paragraph(at)
+            if part.role in ANSWER_ROLES:
+                if not part.subquestion:  # Otherwise the next sub-question may follow.
+                    break
+            elif is_cut_short := len(question) == LONGEST_QUESTION:
                 break
-            if part.role or (not own.role and not part.is_heading) or at == position:
+            elif part.role or not (own.role or part.is_heading) or at == position:
                 question[at] = part
     elif own.is_heading and position + 1 < problem.end:
         question = {position: own, position + 1: paragraph(position + 1)}
     else:
         question = {position: own}
-    is_cut_short = question.pop(problem.start + LONGEST_QUESTION, None) is not None if len(question) > 2 else False
     matched = [] if position in question else blocks_of([(position, own)], language)
     pick, asked = pick_at(triples, hit["id"], position), blocks_of([*question.items()], language)
     return Shown(hit, source, own.page, problem.start, pick, asked, is_cut_short, matched)

@@ -35,9 +35,10 @@ def documents_of(
     papers = list(_papers(lines, manuscript))
     exercises = [item for items, _ in papers for item in items if isinstance(item, Exercise)]
     has_key = any(key for _, key in papers)
-    if not has_key and _is_key_alone(name, lines, exercises):
+    if not has_key and _is_key_alone(name, papers[0][0], exercises):
         papers, exercises = [([], lines)], []
-    if not exercises or not (_is_paper(papers, exercises, title) if split is None else split):
+    own_title = _own_title(title, papers[0][0], manuscript) if exercises else title
+    if not exercises or not (_is_paper(papers, exercises, own_title) if split is None else split):
         return [_whole(name, title, papers, asides, manuscript)]
     rest: list[Block] = []
     for items, key in papers:
@@ -48,7 +49,7 @@ def documents_of(
         rest += keys.attach(key, own, manuscript) if key else []
     if not has_key and not any(exercise.is_answered for exercise in exercises) and (answers := twin()):
         keys.attach(lines_of(straighten(answers, manuscript)[0], manuscript), exercises, manuscript)
-    title = _own_title(title, papers[0][0], manuscript)
+    title = own_title
     paragraphs = tuple(manuscript.paragraphs(rest + asides))
     documents = [manuscript.document(name, title, paragraphs, (Problem(0, len(paragraphs)),))] if paragraphs else []
     times: Counter[int] = Counter()
@@ -71,13 +72,13 @@ def _papers(lines: list[Line], manuscript: Manuscript) -> Iterator[tuple[list[It
         position = end
 
 
-def _is_key_alone(name: str, lines: list[Line], exercises: list[Exercise]) -> bool:
+def _is_key_alone(name: str, items: list[Item], exercises: list[Exercise]) -> bool:
     """A file of answers has numbers too, but no questions."""
     if not exercises:
         return False
     if 2 * sum(is_answer(exercise.lines[:2]) for exercise in exercises) > len(exercises) > 1:
         return True
-    head = lines[: min(lines.index(exercises[0].lines[0]), 4)]
+    head = _head(items)
     is_headed = any(markers.is_key_heading(line.words) and _ONLY_ANSWERS.search(line.words) for line in head)
     asking = sum(
         bool(
@@ -88,6 +89,12 @@ def _is_key_alone(name: str, lines: list[Line], exercises: list[Exercise]) -> bo
         for exercise in exercises
     )
     return (is_headed or names_answers(name)) and 2 * asking < len(exercises)
+
+
+def _head(items: list[Item]) -> list[Line]:
+    """The first lines before any problem."""
+    first = next((at for at, item in enumerate(items) if isinstance(item, Exercise)), len(items))
+    return [item for item in items[: min(first, 5)] if isinstance(item, Line)]
 
 
 def _is_paper(papers: list[tuple[list[Item], list[Line]]], exercises: list[Exercise], title: str) -> bool:
@@ -122,7 +129,7 @@ def _is_paper(papers: list[tuple[list[Item], list[Line]]], exercises: list[Exerc
 
 def _own_title(title: str, items: list[Item], manuscript: Manuscript) -> str:
     """What a paper calls itself on its first page is better than its file's name or properties."""
-    head = [item for item in items[:5] if isinstance(item, Line)]
+    head = _head(items)
     if any(line.words and manuscript.plain(line.block.text) in title for line in head):
         return title
     named = (line for line in head if keys.is_title(line) and not markers.INSTRUCTION_WORDS.search(line.words))

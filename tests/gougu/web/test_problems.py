@@ -113,7 +113,7 @@ def test_the_word_sheet(paper_server):
     [
         ("md", ["| 次数 | 读数 |  |", "|  |  | 7 |", 'width="120"', r"\_\_\_"]),
         ("csv", ["| 次数 | 读数 |  |", 'width=""120""', "___"]),
-        ("tex", [r"\multicolumn{2}", r"\cline{2-3}", "width=3.17cm", r"\underline{\hspace{3em}}"]),
+        ("tex", [r"\multicolumn{2}", r"\cline{2-3}", "width=3.18cm", r"\underline{\hspace{3em}}"]),
     ],
 )
 def test_the_text_sheets(paper_server, extension, marks):
