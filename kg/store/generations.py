@@ -170,7 +170,8 @@ class Generation:
         if not self.manifest.triples:
             if not is_listed_whole(self.folder / "triples"):
                 raise DamageError("RocksDB's MANIFEST or a file that it lists")
-            self._open_triples()  # RocksDB itself notices a table that is missing.
+            # RocksDB checks the records' checksums. A missing table may show only when it is read.
+            self._open_triples()
         if name := changed_file(self.folder, self.manifest.triples, read):
             raise DamageError(name)
 

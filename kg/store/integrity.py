@@ -5,6 +5,7 @@ Oxigraph takes an unreadable block for an error in an expression, so a FILTER dr
 """
 
 import os
+import re
 import struct
 import zlib
 from collections.abc import Container, Mapping
@@ -19,6 +20,8 @@ _LOG_BLOCK = 2**15
 _LOG_HEAD = struct.Struct("<IHB")
 # The types of a whole record and of a last fragment.
 _RECORD_ENDS = (1, 4)
+# A block that fails its checksum, a string that is gone, and a table that is gone or that the disk cannot read.
+_DAMAGE = re.compile(r"Corruption:|Not able to find|IO error: .*\.sst: (?:No such file|Input/output error)")
 
 
 def stamp_of(path: Path) -> Stamp:
@@ -95,7 +98,7 @@ def _varint(number: int) -> bytes:
 def tells_of_damage(error: BaseException | None) -> bool:
     """Whether Oxigraph's report of a corrupt file is this error or led to it. It has no exception class for that."""
     while error:
-        if isinstance(error, RuntimeError | OSError) and str(error).startswith(("Corruption:", "Not able to find")):
+        if isinstance(error, RuntimeError | OSError) and _DAMAGE.match(str(error)):
             return True
         error = error.__cause__ or error.__context__
     return False

@@ -1,4 +1,4 @@
-"""Kills a writer at random moments, or fills its disk, and checks the store."""
+"""Kills a writer at random moments, fills its disk or damages its triples, and checks the store."""
 
 import json
 import multiprocessing
@@ -8,17 +8,20 @@ import shutil
 import time
 from collections import Counter
 from contextlib import suppress
-from itertools import count
+from functools import partial
+from itertools import count, cycle
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from pyoxigraph import NamedNode, RdfFormat
 
 from kg.store.copies.export import Selection, write_export
+from kg.store.copies.primary import catch_up
 from kg.store.copies.restoring import restore
 from kg.store.editing.indexing import index_paths
 from kg.store.editing.opening import is_usable
-from kg.store.generations import Store, StoreError
+from kg.store.generations import DamageError, Store, StoreError
+from kg.store.status import status_of
 from kg.store.writer import clear_old_generations
 from kg.triples import pairs
 from kg.vocabulary import DCT, GG
@@ -27,6 +30,7 @@ from sparql.protocol.running import restart_clock
 from sparql.protocol.updates import run_update
 from sparql.requests import Request
 from sparql.search import search
+from tests.support.damage import DAMAGE, contents, forget_stamps
 
 DOCUMENTS = 20
 VERSION = NamedNode("urn:x:version")
@@ -133,10 +137,39 @@ class Trial:
         else:
             self.outcomes[f"{kind}: {'fitted on the disk' if reported > before[kind] else 'disk full'}"] += 1
 
+    def damage(self, kind: str, has_stamps: bool) -> None:
+        """Nothing may be written over the damage or copied from it, and the intact files must bring all back."""
+        before = _versions(self.store, self._others)
+        folder = self.store.current().folder
+        intact = shutil.copytree(folder, self.store.path.parent / "intact")
+        if not has_stamps:
+            forget_stamps(folder)
+        DAMAGE[kind](folder / "triples", self.random)
+        damaged = contents(self.store.path)
+        uses = [partial(status_of, self.store, verify=True), partial(_restore, self.store, 0)]
+        # Without stamps, a block or table is missed only where it is read, and one that nothing needs is no loss.
+        if has_stamps or not ("zeroed" in kind or kind == "a lost table"):
+            uses += [partial(WRITERS[writer], self.store, 0) for writer in ("index", "update")]
+            uses.append(partial(catch_up, Store(self.store.path.parent / "replica"), str(self.store.path)))
+        else:
+            del uses[1:]
+        for use in uses:
+            with suppress(DamageError), self.store.reporting_damage():
+                use()
+                raise AssertionError(f"{use.func.__name__} did not notice {kind}")
+        restart_clock(0)
+        assert contents(self.store.path) == damaged, f"the store was changed after {kind}"
+        shutil.rmtree(folder)
+        intact.rename(folder)
+        assert _versions(self.store, self._others) == before
+        self.outcomes[f"refused{'' if has_stamps else ' without stamps'}: {kind}"] += 1
 
-def run(sample_store: Path, folder: Path, kills: int, full_disks: int, seed: int) -> Counter[str]:
+
+def run(sample_store: Path, folder: Path, kills: int, full_disks: int, seed: int, damages: int = 0) -> Counter[str]:
     trial = Trial(sample_store, folder, seed)
     kinds = list(Counter(SHARES).elements())
     for number in range(kills + full_disks):
         trial.fault(kinds[number * 3 % len(kinds)], is_kill=number < kills)
+    for number, kind in zip(range(damages), cycle(DAMAGE)):
+        trial.damage(kind, has_stamps=number // len(DAMAGE) % 2 == 0)
     return trial.outcomes

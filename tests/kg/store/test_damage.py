@@ -56,7 +56,7 @@ def test_damage_is_refused(bank, folder, kind):
     assert_refused(bank, folder)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in EVIDENT if "zeroed" not in kind])
+@pytest.mark.parametrize("kind", [kind for kind in EVIDENT if "zeroed" not in kind and kind != "a lost table"])
 def test_damage_is_refused_without_stamps(bank, folder, kind):
     forget_stamps(bank.store.current().folder)
     EVIDENT[kind](triples_of(bank), Random(1))
