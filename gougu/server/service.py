@@ -79,7 +79,9 @@ class Service:
         **kwargs: Arguments.kwargs,
     ) -> Answer:
         """Runs `function(store, *args)` in the writing process, one call at a time. Check `may_write` first."""
-        return cast(Answer, await self._writer.call(_bound(function, kwargs), *args))
+        remedy = "nothing was changed; send fewer or smaller files, or start the server with a higher --memory"
+        limits = Limits(megabytes=self.settings.memory, remedy=remedy)
+        return cast(Answer, await self._writer.call(_bound(function, kwargs), *args, limits=limits))
 
     async def update(self, function: Callable[..., Answer], *args: Any) -> Answer:
         """As `write`, but within a request's limits. The function takes the time limit as its last argument."""
@@ -114,7 +116,7 @@ class Service:
                 return await pool.call(function, *args, **options)
             except Outdated:
                 if not self._repairing or self._repairing.done():
-                    self._repairing = asyncio.create_task(self.write(_repair))
+                    self._repairing = asyncio.create_task(self._writer.call(_repair))
                 await asyncio.shield(self._repairing)
         raise StoreError("the store's index stays outdated; if gougu was upgraded, restart the server")
 

@@ -51,6 +51,8 @@ class Limits:
     megabytes: int = 0
     # How many tasks may wait for a worker.
     queue: int = 0
+    # What to do about the limit on memory.
+    remedy: str = "sort, group or join fewer rows"
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,25 @@ class _Worker:
     process: BaseProcess
     incoming: asyncio.StreamReader
     outgoing: asyncio.StreamWriter
+    may_start_processes: bool
     has_worked: bool = False
     is_demoted: bool = False
+    # Python keeps memory that it has freed, which would count against the next task.
+    is_swollen: bool = False
+
+    def family(self) -> list[psutil.Process]:
+        """With those that it started, as an import does."""
+        process = psutil.Process(self.process.pid)
+        return [process, *process.children(recursive=True)] if self.may_start_processes else [process]
 
     def megabytes(self) -> float:
-        """Without the store's mapped files, where the system tells them apart."""
-        memory = psutil.Process(self.process.pid).memory_info()
-        return float(memory.rss - getattr(memory, "shared", 0)) / 2**20
+        """Of its largest process, without the store's mapped files where the system tells them apart."""
+        largest = 0
+        with suppress(psutil.NoSuchProcess):
+            for process in self.family():
+                memory = process.memory_info()
+                largest = max(largest, memory.rss - getattr(memory, "shared", 0))
+        return largest / 2**20
 
 
 class Pool:
@@ -160,7 +174,7 @@ class Pool:
             while True:
                 kind, content = await self._receive(worker, started, limits, listener)
                 if not listener.on_part or kind != "part":
-                    is_reusable = not worker.is_demoted
+                    is_reusable = not (worker.is_demoted or worker.is_swollen)
                     return kind, content
                 # A client that stops reading must not keep the worker's place for ever.
                 async with asyncio.timeout(started + seconds - time.monotonic() if seconds else None):
@@ -191,7 +205,7 @@ class Pool:
             process = _CONTEXT.Process(target=work, args=(theirs, self._role))
             await asyncio.to_thread(process.start)
         self._processes.add(process)
-        return _Worker(process, *await asyncio.open_connection(sock=ours, limit=2**20))
+        return _Worker(process, *await asyncio.open_connection(sock=ours, limit=2**20), isinstance(self._role, Writing))
 
     def _discard(self, worker: _Worker) -> None:
         worker.process.kill()
@@ -214,10 +228,15 @@ class Pool:
     async def _check(self, worker: _Worker, started: float, limits: Limits, listener: Listener) -> None:
         if listener.has_left and await listener.has_left():
             raise self._stop("abandoned", HTTPStatus.REQUEST_TIMEOUT, "the client has left")
+        megabytes = worker.megabytes() if limits.megabytes else 0
+        if megabytes > limits.megabytes:
+            with suppress(psutil.NoSuchProcess):
+                for process in worker.family():
+                    process.kill()
+            advice = f"stopped at the memory limit of {limits.megabytes:,} MB; {limits.remedy}"
+            raise self._stop("memory", HTTPStatus.INSUFFICIENT_STORAGE, advice)
+        worker.is_swollen = worker.may_start_processes and 2 * megabytes > limits.megabytes
         with suppress(psutil.NoSuchProcess):
-            if limits.megabytes and worker.megabytes() > limits.megabytes:
-                advice = f"stopped at the memory limit of {limits.megabytes:,} MB; sort, group or join fewer rows"
-                raise self._stop("memory", HTTPStatus.INSUFFICIENT_STORAGE, advice)
             is_long = time.monotonic() > started + LONG_SECONDS
             if is_long and not worker.is_demoted and self._superior and self._superior.busy:
                 # A process cannot get its priority back, so this worker is replaced afterwards.
