@@ -14,8 +14,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import pya0
-
 ROOT = Path(__file__).parents[1]
 CACHE = ROOT / ".benchmarks"
 DATA = ROOT.parent / "shared" / "data" / "formulas"
@@ -54,6 +52,8 @@ def _silenced() -> Iterator[None]:
 
 def _build(directory: Path, rows: list[tuple[str, str]]) -> float:
     """Index the rows, and return the CPU seconds that it took."""
+    import pya0
+
     shutil.rmtree(directory, ignore_errors=True)
     directory.parent.mkdir(exist_ok=True)
     start = time.process_time()
@@ -73,6 +73,9 @@ class Approach0:
     """The peer's index of `collection(whole_pool)`, built on first use."""
 
     def __init__(self, whole_pool: bool = False) -> None:
+        import pya0  # Here, so that benchmarks which need only this module's formulas run without it.
+
+        self._search = pya0.search
         directory = CACHE / ("approach0-whole" if whole_pool else "approach0-sample")
         record = directory.with_suffix(".json")
         if not record.exists():
@@ -85,7 +88,7 @@ class Approach0:
 
     def call(self, latex: str, k: int) -> str:
         """The bare engine call, which answers in JSON."""
-        answer: str = pya0.search(self._index, [{"str": latex, "type": "tex"}], topk=k)
+        answer: str = self._search(self._index, [{"str": latex, "type": "tex"}], topk=k)
         return answer
 
     def seconds(self, latex: str, k: int) -> float:

@@ -46,18 +46,18 @@ def _bank(name: str, records: Iterable[Record]) -> Path:
     return path
 
 
+def varied_records(copies: int = 10) -> Iterator[Record]:
+    """The school corpus, and copies with other letters and digits in their formulas."""
+    school = school_records()
+    for copy in range(copies):
+        vary = variation(copy)
+        for record in school:
+            text = _MATHS.sub(lambda found: vary(found[0]), record["text"])  # noqa: B023 (used at once)
+            yield record | {"id": f"{record['id']}-{copy}", "text": text}
+
+
 def tenfold() -> Path:
-    """The school corpus, and nine copies with other letters and digits in their formulas."""
-
-    def records() -> Iterator[Record]:
-        school = school_records()
-        for copy in range(10):
-            vary = variation(copy)
-            for record in school:
-                text = _MATHS.sub(lambda found: vary(found[0]), record["text"])  # noqa: B023 (used at once)
-                yield record | {"id": f"{record['id']}-{copy}", "text": text}
-
-    return _bank("tenfold", records())
+    return _bank("tenfold", varied_records())
 
 
 def formulas() -> Path:

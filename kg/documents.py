@@ -1,15 +1,16 @@
 """A document as triples, and back. What is stored is enough to derive everything else again."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import cast
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
 from kg.facets import columns_of
 from kg.triples import facts_about, literal, value, values
-from kg.vocabulary import DCT, GG, RDF, SECTION, XSD, document_iri, formula_iri, term_iri
+from kg.vocabulary import DCT, GG, RDF, SECTION, XSD, document_iri, formula_iri, paragraph_iri, term_iri
 from loaders.model import Cell, Document, Figure, Paragraph, Problem, Role, Span
 from loaders.problems.extents import completed
 
@@ -104,9 +105,11 @@ def _cell_place(cell: Cell) -> str:
     return f"{cell.row}:{cell.start}-{cell.end}{merged}"
 
 
-def named(lines: bytes, document_id: str) -> bytes:
+def named(parts: Iterable[bytes], document_id: str) -> Iterator[bytes]:
     iri = document_iri(document_id)
-    return lines.replace(UNNAMED.encode(), iri.encode()) + f"<{iri}> {GG.id} {Literal(document_id)} .\n".encode()
+    unnamed, name = UNNAMED.encode(), iri.encode()
+    yield from (lines.replace(unnamed, name) for lines in parts)
+    yield f"<{iri}> {GG.id} {Literal(document_id)} .\n".encode()
 
 
 def has_document(triples: Store, document_id: str) -> bool:
@@ -150,19 +153,25 @@ def _read_figures(names: list[str], places: str) -> tuple[Figure, ...]:
 
 
 def read_problems(triples: Store, document: NamedNode) -> tuple[Problem, ...]:
-    found = _PROBLEM.findall(value(triples, document, GG.problems))
-    return tuple(Problem(int(start), int(end), int(guess or 0)) for start, end, guess in found)
+    return _parsed_problems(value(triples, document, GG.problems))
 
 
-def read_document(triples: Store, document_id: str) -> tuple[Document, Provenance]:
-    """A stored document. Its figures are named, without their bytes."""
+# A long document has tens of thousands, and a page or a worksheet asks for them many times.
+@lru_cache(maxsize=4)
+def _parsed_problems(text: str) -> tuple[Problem, ...]:
+    return tuple(Problem(int(start), int(end), int(guess or 0)) for start, end, guess in _PROBLEM.findall(text))
+
+
+def read_document(triples: Store, document_id: str, positions: range | None = None) -> tuple[Document, Provenance]:
+    """A stored document, with all its paragraphs or those at `positions`. Its figures have no bytes."""
     node = NamedNode(document_iri(document_id))
-    paragraphs = sorted(values(triples, node, GG.has_paragraph), key=lambda iri: (len(iri), iri))
+    if positions is None:
+        positions = range(len(values(triples, node, GG.has_paragraph)))
     metadata = [column.partition("=")[::2] for column in sorted(values(triples, node, GG.metadata))]
     document = Document(
         document_id,
         value(triples, node, DCT.title),
-        tuple(read_paragraph(triples, NamedNode(iri)) for iri in paragraphs),
+        tuple(read_paragraph(triples, NamedNode(paragraph_iri(document_id, at))) for at in positions),
         tuple(metadata),
         read_problems(triples, node),
         Quad(node, RDF.type, GG.Problem) in triples,

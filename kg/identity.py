@@ -1,5 +1,6 @@
 """What a document says, apart from where it stands. An id is only an address; a mark names the content."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -44,8 +45,13 @@ def _gist(paragraphs: Sequence[Paragraph], is_problem: bool) -> Gist:
     lines = [_NUMBER.sub("", paragraph.text) for paragraph in paragraphs]
     # Two problems may differ in nothing but their figures. These count as numbers do.
     lines += [str(int(figure.name[:8], 16)) for paragraph in paragraphs for figure in paragraph.figures]
-    text = writable(_REFERENCE.sub("", "\n".join(lines)))
-    return Gist(digest("".join(text.split()))[:MARK_LENGTH], text[:GIST_CHARACTERS], is_problem)
+    # Line by line, since splitting a long document into words would take ten times its size.
+    mark, text = hashlib.blake2b(digest_size=MARK_LENGTH // 2), ""
+    for line in (writable(_REFERENCE.sub("", line)) for line in lines):
+        mark.update("".join(line.split()).encode())
+        if len(text) <= GIST_CHARACTERS:
+            text += line + "\n"
+    return Gist(mark.hexdigest(), text[:-1][:GIST_CHARACTERS], is_problem)
 
 
 def wording_of(document: Document) -> str:

@@ -13,6 +13,8 @@ FIGURE_BYTES = 20 * MEGABYTE
 INFLATION = 500
 """How many times a streamed gzip file may grow. Real banks grow about 5 times; a bomb grows 1,000 times."""
 FORMULA_CHARACTERS = 20_000
+PARAGRAPH_CHARACTERS = 20_000
+"""A longer paragraph is divided, since each is analysed and shown whole."""
 NESTING = 200
 MACRO_USE_CHARACTERS = 200_000
 MACRO_CHARACTERS = 10_000_000

@@ -7,12 +7,13 @@ from pyoxigraph import NamedNode
 
 from formulas.characters import has_han
 from formulas.errors import GouguError
-from kg.documents import has_document, read_document
+from kg.documents import has_document
 from kg.facets import FACETS
+from kg.parts import read_part
 from kg.schooling import SUBJECTS
 from kg.store.generations import Generation
 from kg.triples import value, values
-from kg.vocabulary import GG, SECTION, term_iri
+from kg.vocabulary import GG, SECTION, paragraph_iri, term_iri
 from loaders.model import Document
 from sparql.catalogue import Concept, describe, find_concept, find_sections
 from sparql.engine.running import Row, select
@@ -72,9 +73,8 @@ def search(generation: Generation, request: Request) -> Result:
 def _language(generation: Generation, query: str, question: Question, rows: list[Row]) -> str:
     """That of the query's words; for a bare formula, that of the best hit."""
     if rows and not question.terms:
-        document = NamedNode(rows[0]["paragraph"].partition("#")[0])
-        first = sorted(values(generation.triples, document, GG.has_paragraph))[:1]
-        query = rows[0]["title"] + "".join(value(generation.triples, NamedNode(iri), GG.text) for iri in first)
+        first = NamedNode(paragraph_iri(rows[0]["id"], 0))
+        query = rows[0]["title"] + value(generation.triples, first, GG.text)
     return "zh" if has_han(query) else "en"
 
 
@@ -133,7 +133,7 @@ def compose_search(generation: Generation, question: Question, request: Request)
 def _stored(generation: Generation, document_id: str) -> Document:
     if not has_document(generation.triples, document_id):
         raise GouguError(f"no document has the id {document_id}")
-    return read_document(generation.triples, document_id)[0]
+    return read_part(generation.triples, document_id).document
 
 
 def _filters(request: Request, subjects: list[str]) -> Asked:

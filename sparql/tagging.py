@@ -24,6 +24,7 @@ from sparql.results.hits import present
 # Scoring every concept takes seconds, so one document is tried against those that its terms and formulas point to.
 CANDIDATES_BY_TERMS = 40
 CANDIDATE_FORMULAS = 300
+CANDIDATE_PARAGRAPHS = 1000
 CONCEPTS_AT_ONCE = 32
 
 
@@ -68,7 +69,9 @@ def tags_of(generation: Generation, document_id: str, language: str = "zh", leas
 
 def _candidates(generation: Generation, document: NamedNode) -> set[str]:
     triples, lexicon = generation.triples, generation.lexicon
-    paragraphs = list(map(NamedNode, values(triples, document, GG.has_paragraph)))
+    # IRIs are sorted as text, so a sample of them is spread over the whole document.
+    iris = sorted(values(triples, document, GG.has_paragraph))
+    paragraphs = list(map(NamedNode, iris[:: 1 + len(iris) // CANDIDATE_PARAGRAPHS]))
     predicates = {quad.predicate.value for paragraph in paragraphs for quad in facts_about(triples, paragraph)}
     terms = sorted(term_of(iri) for iri in predicates if iri.startswith(TERM.iri))
     found = {concept for concept, _ in affinities(lexicon, terms).most_common(CANDIDATES_BY_TERMS)}

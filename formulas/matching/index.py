@@ -1,7 +1,7 @@
 """An immutable index of formulas, in one memory-mapped file that any number of processes can share."""
 
 import mmap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +31,7 @@ _FILE = "formulas.bin"
 _TYPES: tuple[Any, ...] = (NODE, np.int64, np.uint32, np.int64, np.int32, np.int8)
 _TYPES += (np.int32, np.int64, np.uint32, np.int16)
 _ALIGNMENT = 64
+_HEADER_BYTES = 8 * (1 + len(_TYPES))
 _NO_OWNERS = np.empty(0, np.int32)
 
 
@@ -47,35 +48,50 @@ class Hits(NamedTuple):
     letters: NDArray[np.float32]  # the share of the pattern's variables that kept their letter
 
 
-def write_index(directory: Path, parts: Sequence[tuple[Packed, NDArray[np.bool_]]]) -> None:
+def write_index(directory: Path, parts: Iterable[tuple[Packed, NDArray[np.bool_]]]) -> None:
     """Index the formulas that each mask keeps, numbered from 0 in order."""
-    sizes = [np.diff(packed.starts) for packed, _ in parts]
-    kept = [
-        (packed.nodes.view("V32")[mask.repeat(size)], size[mask])
-        for (packed, mask), size in zip(parts, sizes, strict=True)
-    ]
-    nodes = np.concatenate([np.empty(0, "V32"), *(rows for rows, _ in kept)]).view(NODE)
-    starts = frozen(np.concatenate([[0], *(size for _, size in kept)]).cumsum())
-    annotate(nodes)
-    arrays = (frozen(nodes), starts, signatures.sign(nodes).ravel(), *_sorted_keys(parts), *invert(nodes, starts))
     directory.mkdir(parents=True, exist_ok=True)
+    header = [FORMAT]
     with (directory / _FILE).open("wb") as file:
-        for array in (np.array([FORMAT, *map(len, arrays)], np.int64), *arrays):
+        file.seek(_HEADER_BYTES + -_HEADER_BYTES % _ALIGNMENT)
+        for array in _arrays(parts):
+            header.append(len(array))
             file.write(array.view(np.uint8).data)
             file.write(bytes(-file.tell() % _ALIGNMENT))
+            del array
+        file.seek(0)
+        file.write(np.array(header, np.int64).data)
 
 
-def _sorted_keys(parts: Sequence[tuple[Packed, NDArray[np.bool_]]]) -> list[NDArray[Any]]:
-    """The columns of the kept formulas' equivalence keys, by key and then by formula."""
-    kept, before = [np.empty(0, KEY)], 0
+def _arrays(parts: Iterable[tuple[Packed, NDArray[np.bool_]]]) -> Iterator[NDArray[Any]]:
+    """One at a time, since the nodes, the signatures and the postings each take 32 bytes a node."""
+    records, sizes, keys, before = bytearray(), [], [np.empty(0, KEY)], 0
     for packed, mask in parts:
-        rows = packed.keys[mask[packed.keys["formula"]]]
-        rows["formula"] = before + mask.cumsum()[rows["formula"]] - 1
-        kept.append(rows)
-        before += int(mask.sum())
-    keys = np.concatenate(kept)
+        size = np.diff(packed.starts)
+        records += packed.nodes.view("V32")[mask.repeat(size)].data
+        sizes.append(size[mask])
+        keys.append(_kept_keys(packed, mask, before))
+        before += len(sizes[-1])
+    nodes = np.frombuffer(records, NODE)
+    starts = frozen(np.concatenate([[0], *sizes]).cumsum())
+    annotate(nodes)
+    yield frozen(nodes)
+    yield starts
+    yield signatures.sign(nodes).ravel()
+    yield from _sorted_columns(np.concatenate(keys))
+    yield from invert(nodes, starts)
+
+
+def _kept_keys(packed: Packed, mask: NDArray[np.bool_], before: int) -> NDArray[Any]:
+    rows: NDArray[Any] = packed.keys[mask[packed.keys["formula"]]]
+    rows["formula"] = before + mask.cumsum()[rows["formula"]] - 1
+    return rows
+
+
+def _sorted_columns(keys: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Of the equivalence keys, by key and then by formula."""
     order = np.argsort(keys["key"], kind="stable")
-    return [keys[column][order] for column in ("key", "formula", "kind")]
+    yield from (keys[column][order] for column in ("key", "formula", "kind"))
 
 
 def _map_arrays(path: Path) -> list[NDArray[Any]]:

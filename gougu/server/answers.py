@@ -9,6 +9,7 @@ from formulas.comparison import Comparison, compare_formulas
 from formulas.errors import GouguError
 from gougu.server.parameters import Parameters, search_request, single
 from kg.documents import has_document, read_document
+from kg.parts import paragraph_count
 from kg.store.editing.corrections import Verdict
 from kg.store.generations import Generation
 from loaders.model import Span
@@ -17,6 +18,9 @@ from sparql.protocol.errors import Refusal
 from sparql.requests import TAG_SCORE, Request
 from sparql.search import Result, search
 from sparql.tagging import Tag, tags_of
+
+# Reading so many takes a few seconds. A textbook has fewer.
+MAX_PARAGRAPHS = 50_000
 
 Answerer = Callable[[Generation, Parameters], object]
 
@@ -37,6 +41,8 @@ class DocumentAnswer(TypedDict):
     source: str
     metadata: list[tuple[str, str]]
     paragraphs: list[ParagraphAnswer]
+    # How many the whole document has.
+    total: int
 
 
 class TagsAnswer(TypedDict):
@@ -64,7 +70,12 @@ def _document_id(generation: Generation, parameters: Parameters) -> str:
 
 
 def document(generation: Generation, parameters: Parameters) -> DocumentAnswer:
-    stored, origin = read_document(generation.triples, _document_id(generation, parameters))
+    document_id = _document_id(generation, parameters)
+    offset, limit = single(parameters, "offset", 0), single(parameters, "limit", MAX_PARAGRAPHS)
+    if offset < 0 or not 0 <= limit <= MAX_PARAGRAPHS:
+        raise GouguError(f"offset must be 0 or more, and limit from 0 to {MAX_PARAGRAPHS:,}")
+    total = paragraph_count(generation.triples, document_id)
+    stored, origin = read_document(generation.triples, document_id, range(total)[offset : offset + limit])
     paragraphs = [
         ParagraphAnswer(
             text=paragraph.text,
@@ -78,7 +89,12 @@ def document(generation: Generation, parameters: Parameters) -> DocumentAnswer:
         for paragraph in stored.paragraphs
     ]
     return DocumentAnswer(
-        id=stored.id, title=stored.title, source=origin.name, metadata=list(stored.metadata), paragraphs=paragraphs
+        id=stored.id,
+        title=stored.title,
+        source=origin.name,
+        metadata=list(stored.metadata),
+        paragraphs=paragraphs,
+        total=total,
     )
 
 

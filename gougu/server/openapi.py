@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 from formulas.comparison import Comparison
-from gougu.server.answers import DocumentAnswer, TagsAnswer
+from gougu.server.answers import MAX_PARAGRAPHS, DocumentAnswer, TagsAnswer
 from gougu.server.parameters import SEARCH_OPTIONS
 from sparql.requests import MAX_LIMIT, MAX_OFFSET, MODES, TAG_SCORE
 from sparql.search import Result
@@ -23,7 +23,7 @@ _BOUNDS: dict[str, Schema] = {
 _READS: dict[str, tuple[str, dict[str, Any], object]] = {
     "/api/search": ("Find documents by concept, by formula, or both.", {"q": "", **SEARCH_OPTIONS}, Result),
     "/api/compare": ("Tell how formula a matches formula b, or a part of it.", {"a": None, "b": None}, Comparison),
-    "/api/documents": ("Read a document.", {"id": None}, DocumentAnswer),
+    "/api/documents": ("Read a document.", {"id": None, "offset": 0, "limit": MAX_PARAGRAPHS}, DocumentAnswer),
     "/api/tags": (
         "List the concepts that a document uses.",
         {"id": None, "language": "zh", "least": TAG_SCORE},

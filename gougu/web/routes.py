@@ -80,7 +80,7 @@ async def _correct(request: Request, visit: Visit) -> Response:
     except GouguError as error:
         return HTMLResponse(await service.read(document_page, visit, str(error)), HTTPStatus.BAD_REQUEST)
     await service.write(correct_tags, [visit.one("id")], verdicts)
-    return redirect(link("/document", id=visit.one("id")) + "#tags")
+    return redirect(link("/document", id=visit.one("id"), at=visit.one("at")) + "#tags")
 
 
 async def _figure(request: Request) -> Response:

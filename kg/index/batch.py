@@ -7,6 +7,7 @@ from typing import NamedTuple
 from formulas.matching.packing import Packed
 from kg.documents import Provenance
 from kg.identity import Gist
+from kg.index.spool import Spool
 from loaders.model import Fault, Figure
 
 
@@ -26,7 +27,7 @@ class Analysed:
 
     id: str
     provenance: Provenance
-    lines: bytes
+    lines: Spool[bytes]
     figures: list[Figure]
     gist: Gist
 
@@ -51,5 +52,6 @@ class Batch:
     formula_rows: "array[int]" = field(default_factory=lambda: array("i"))
     # The hash of each formula, with its number and its triples.
     formulas: dict[int, int] = field(default_factory=dict)
-    formula_lines: list[bytes] = field(default_factory=list)
-    packed: Packed | None = None
+    formula_lines: Spool[bytes] = field(default_factory=Spool)
+    # Their trees, in the same order, some at a time.
+    packed: Spool[Packed] = field(default_factory=Spool)

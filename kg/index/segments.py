@@ -4,7 +4,7 @@ A segment numbers its documents, passages, paragraphs and distinct formulas from
 term and of each formula. A removed document is only masked; the generation says which are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,12 +17,15 @@ from kg.vocabulary import SHAPE, stable_hash
 
 if TYPE_CHECKING:
     from formulas.matching.index import FormulaIndex
+    from formulas.matching.packing import Packed
     from kg.index.batch import Batch
     from kg.index.form_hits import FormHits
 
 Ints = NDArray[np.int32]
 
 SKETCH_HASHES = 32
+# One long document makes a batch of millions of rows, and each step on all of them at once would copy them.
+BLOCK_ROWS = 200_000
 
 
 def spread(starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[np.int64]:
@@ -143,9 +146,9 @@ def write_segment(folder: Path, ids: Sequence[str], batches: Sequence["Batch"], 
     }
     arrays["passage_of"] = _owners(arrays["first_paragraphs"])
     arrays["document_of"] = _owners(arrays["first_passages"])
-    arrays |= _term_arrays(batches, rows, arrays["passage_of"])
     arrays |= _formula_arrays(folder / "formulas", batches, rows)
     write_form_hits(folder / "formulas", forms)
+    arrays |= _term_arrays(batches, rows, arrays["passage_of"])
     is_word = arrays.pop("is_word")
     terms, paragraphs = _own_rows(arrays)
     arrays |= _passage_arrays(arrays, terms, paragraphs)
@@ -156,40 +159,53 @@ def write_segment(folder: Path, ids: Sequence[str], batches: Sequence["Batch"], 
 
 def _term_arrays(batches: Sequence["Batch"], offsets: Ints, passage_of: Ints) -> dict[str, NDArray[Any]]:
     numbers: dict[str, int] = {}
-    parts = []
-    for batch, offset in zip(batches, offsets, strict=False):
-        renumbered = np.array([numbers.setdefault(term, len(numbers)) for term in batch.terms], dtype=np.int32)
-        part = np.array(batch.term_rows, dtype=np.int32).reshape(-1, 3)
-        part[:, 0] += offset
-        part[:, 1] = renumbered[part[:, 1]]
-        parts.append(part)
-    paragraphs, terms, counts = np.concatenate(parts).T
+    renumberings = [
+        np.array([numbers.setdefault(term, len(numbers)) for term in batch.terms], dtype=np.int32) for batch in batches
+    ]
     is_word = np.array([term[0] > SHAPE for term in numbers], dtype=np.bool_)
-    lengths = np.bincount(passage_of[paragraphs], counts * is_word[terms], minlength=passage_of[-1] + 1)
-
     inner = [terms_inside(term) if word else () for term, word in zip(list(numbers), is_word, strict=True)]
     inner_starts = starts_of([len(held) for held in inner])
     inner_terms = np.array([numbers.setdefault(term, len(numbers)) for held in inner for term in held], dtype=np.int32)
-    sizes = np.diff(inner_starts)[terms]
     hashes = hashes_of(list(numbers))
     ranks = np.argsort(np.argsort(hashes))
 
     # One sort of packed keys: term, paragraph, whether inside a longer term, count.
-    common = paragraphs.astype(np.int64) << 9 | np.minimum(counts, 255)
-    inside = ranks[inner_terms[spread(inner_starts[terms], inner_starts[terms + 1])]] << 38
-    keys = np.sort(np.concatenate([ranks[terms] << 38 | common, inside | np.repeat(common, sizes) | 256]))
-    is_first = np.diff(keys >> 9, prepend=-1) != 0
-    firsts = keys[is_first]
-    totals = np.bincount((np.cumsum(is_first) - 1) * 2 + (keys >> 8 & 1), keys & 255, minlength=2 * len(firsts))
+    packed = bytearray()
+    lengths, word_counts = np.zeros(passage_of[-1] + 1), np.zeros(len(passage_of))
+    for paragraphs, terms, counts in _term_blocks(batches, offsets, renumberings):
+        np.add.at(lengths, passage_of[paragraphs], (counts * is_word[terms]).astype(np.float64))
+        np.add.at(word_counts, paragraphs[is_word[terms]], 1.0)
+        common = paragraphs.astype(np.int64) << 9 | np.minimum(counts, 255)
+        starts, ends = inner_starts[terms], inner_starts[terms + 1]
+        packed += (ranks[terms] << 38 | common).data
+        packed += (ranks[inner_terms[spread(starts, ends)]] << 38 | np.repeat(common, ends - starts) | 256).data
+    keys = np.frombuffer(packed, np.int64)
+    keys.sort()
+    tallies = keys.astype(np.uint16) & 511
+    keys >>= 9
+    firsts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
+    totals = np.empty((len(firsts), 2), np.uint8)
+    for is_inside in (0, 1):
+        own = np.where(tallies >> 8 == is_inside, tallies & 255, 0)
+        totals[:, is_inside] = np.minimum(np.add.reduceat(own, firsts, dtype=np.int32), 255)
     return {
         "lengths": lengths.astype(np.float32),
-        "word_counts": np.minimum(np.bincount(paragraphs, is_word[terms], len(passage_of)), 255).astype(np.uint8),
+        "word_counts": np.minimum(word_counts, 255).astype(np.uint8),
         "term_hashes": np.sort(hashes),
         "is_word": np.pad(is_word, (0, len(hashes) - len(is_word)))[np.argsort(hashes)],
-        "term_starts": starts_of(np.bincount(firsts >> 38, minlength=len(hashes))),
-        "term_paragraphs": (firsts >> 9 & (1 << 29) - 1).astype(np.int32),
-        "term_counts": np.minimum(totals, 255).astype(np.uint8).reshape(-1, 2),
+        "term_starts": firsts.searchsorted(keys.searchsorted(np.arange(len(hashes) + 1) << 29)).astype(np.int32),
+        "term_paragraphs": keys.astype(np.int32)[firsts] & (1 << 29) - 1,
+        "term_counts": totals,
     }
+
+
+def _term_blocks(batches: Sequence["Batch"], offsets: Ints, renumberings: Sequence[Ints]) -> Iterator[tuple[Ints, ...]]:
+    """Paragraphs, terms and counts, as the segment numbers them."""
+    for batch, offset, renumbered in zip(batches, offsets, renumberings, strict=False):
+        rows = np.frombuffer(batch.term_rows, np.int32).reshape(-1, 3)
+        for start in range(0, len(rows), BLOCK_ROWS):
+            paragraphs, terms, counts = rows[start : start + BLOCK_ROWS].T
+            yield paragraphs + offset, renumbered[terms], counts
 
 
 def _formula_arrays(folder: Path, batches: Sequence["Batch"], offsets: Ints) -> dict[str, NDArray[Any]]:
@@ -200,18 +216,26 @@ def _formula_arrays(folder: Path, batches: Sequence["Batch"], offsets: Ints) -> 
     for batch, offset in zip(batches, offsets, strict=False):
         known = len(numbers)
         renumbered = np.array([numbers.setdefault(number, len(numbers)) for number in batch.formulas], dtype=np.int64)
-        assert batch.packed is not None
-        kept.append((batch.packed, renumbered >= known))
+        kept.append(renumbered >= known)
         paragraphs, formulas = np.array(batch.formula_rows, dtype=np.int64).reshape(-1, 2).T
         pairs.append(renumbered[formulas] << 32 | paragraphs + offset)
     folder.mkdir()
-    write_index(folder, kept)
+    write_index(folder, _kept_trees(batches, kept))
     keys = np.sort(np.concatenate(pairs))
     return {
         "formula_hashes": np.array(list(numbers), dtype=np.uint64),
         "formula_starts": starts_of(np.bincount(keys >> 32, minlength=len(numbers))),
         "formula_paragraphs": (keys & (1 << 32) - 1).astype(np.int32),
     }
+
+
+def _kept_trees(
+    batches: Sequence["Batch"], masks: Sequence[NDArray[np.bool_]]
+) -> Iterator[tuple["Packed", NDArray[np.bool_]]]:
+    for batch, mask in zip(batches, masks, strict=True):
+        done = 0
+        for packed in batch.packed:
+            yield packed, mask[done : (done := done + len(packed.starts) - 1)]
 
 
 def _own_rows(arrays: dict[str, NDArray[Any]]) -> tuple[Ints, Ints]:

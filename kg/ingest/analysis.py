@@ -1,6 +1,7 @@
 """Turns documents into triples and index rows. This is pure work, so any process on any machine can do it."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -13,6 +14,7 @@ from kg.documents import UNNAMED, Provenance, document_lines, paragraph_lines
 from kg.facets import FACETS, Filed
 from kg.identity import Gist, gist_of
 from kg.index.batch import Analysed, Batch, Tally
+from kg.index.spool import Spool
 from kg.tags.profile import profile
 from kg.text.lexicon import Lexicon
 from kg.triples import literal, writable
@@ -25,30 +27,29 @@ from loaders.reading import Piece, read_piece
 PASSAGE_CHARACTERS = 3000
 # Short spans recur all over a corpus; long ones seldom do, and their trees are large.
 CACHED_SPAN_LENGTH = 24
+# A tree takes a few kilobytes until it is packed.
+UNPACKED_TREES = 2000
 
 # In the SFE feature o: each operator or constant, and each subtree of at most two levels.
 _OPERATOR = re.compile(r"[^ ()]++\(|[^ ()]{2,}")
 _SMALL_SUBTREE = re.compile(r"(?<![^ (])(?=([^ ()]++\((?>(?:[^()]++|\([^()]*+\))*)\)))")
 
-Job = tuple[Provenance, Piece | Document]
+Job = tuple[Provenance, Piece | Document | Fault]
 
 
 def analyse(jobs: Iterable[Job], lexicon: Lexicon) -> Batch:
     analyser = _Analyser(lexicon)
     for provenance, source in jobs:
-        for item in [source] if isinstance(source, Document) else _read(source):
+        for item in read_safely(source) if isinstance(source, Piece) else [source]:
             if isinstance(item, Document):
                 analyser.add(item, provenance)
             else:
                 analyser.batch.faults.append((provenance, item))
-    batch = analyser.batch
-    batch.packed = pack([statement.tree for statement in analyser.statements])
-    for at, (number, key) in enumerate(zip(batch.formulas, batch.packed.classes(), strict=True)):
-        batch.formula_lines[at] += _CLASS_LINE.format(formula_iri(number), class_name(key)).encode()
-    return batch
+    analyser.pack_trees()
+    return analyser.batch
 
 
-def _read(piece: Piece) -> list[Document | Fault]:
+def read_safely(piece: Piece) -> list[Document | Fault]:
     try:
         return list(read_piece(piece))
     except Exception as error:  # A bug in a loader or its library is reported, and costs only this file.
@@ -88,17 +89,19 @@ class _Analyser:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.batch = Batch()
-        self.statements: list[Statement] = []
-        self._hashes: dict[str, int] = {}
-        self._shapes: dict[int, list[int]] = {}
+        # The formulas that are not yet packed, each with its hash and features.
+        self._waiting: list[tuple[int, Statement, Features]] = []
+        # The terms of each formula's shapes.
+        self._shapes: list[array[int]] = []
 
     def add(self, document: Document, provenance: Provenance) -> None:
         batch, first = self.batch, self.batch.rows
         batch.first_passages.append(len(batch.first_paragraphs))
         batch.first_paragraphs.append(first)
-        lines: list[str] = []
+        lines: Spool[bytes] = Spool()
         # A document's first row holds its title and what filters look up; its paragraphs follow.
-        vectors = [Counter(self.lexicon.segmenter.cut(document.title))]
+        title = Counter(self.lexicon.segmenter.cut(document.title))
+        terms = set(title)
         length, heading, parsed = 0, None, 0
         for position, paragraph in enumerate(document.paragraphs):
             row = first + 1 + position
@@ -108,27 +111,36 @@ class _Analyser:
                 length = len(paragraph.text)
             heading = paragraph.heading
             readings = read_formulas(paragraph)
-            vectors.append(Counter(self.lexicon.segmenter.cut(prose_of(paragraph, readings))))
-            lines += paragraph_lines(position, paragraph, vectors[-1], self._add_formulas(row, paragraph, readings))
+            vector = Counter(self.lexicon.segmenter.cut(prose_of(paragraph, readings)))
+            terms.update(vector)
+            self._add_terms(row, vector)
+            _spool(lines, paragraph_lines(position, paragraph, vector, self._add_formulas(row, paragraph, readings)))
             parsed += sum(reading.parsed for reading in readings)
             self._report_unparsed(document, provenance, paragraph, readings)
-        subject, stage = profile(document, provenance.name, set().union(*vectors), self.lexicon)
+        subject, stage = profile(document, provenance.name, terms, self.lexicon)
         filed = Filed(document, provenance.name, provenance.source, subject, stage)
-        vectors[0].update({facet(name, writable(value)) for name, row in FACETS.items() for value in row.values(filed)})
-        self._add_terms(vectors)
+        title.update({facet(name, writable(value)) for name, row in FACETS.items() for value in row.values(filed)})
+        self._add_terms(first, title)
+        batch.rows += 1 + len(document.paragraphs)
         batch.paragraph_count += len(document.paragraphs)
         gist = gist_of(document)
-        lines += _identity_lines(gist, _tally(document, parsed))
-        content = "".join(document_lines(document, provenance, subject, stage) + lines).encode()
+        _spool(lines, document_lines(document, provenance, subject, stage))
+        _spool(lines, _identity_lines(gist, _tally(document, parsed)))
         figures = [figure for paragraph in document.paragraphs for figure in paragraph.figures if figure.data]
-        batch.documents.append(Analysed(writable(document.id), provenance, content, figures, gist._replace(parts=())))
+        batch.documents.append(Analysed(writable(document.id), provenance, lines, figures, gist._replace(parts=())))
 
-    def _add_terms(self, vectors: list[Counter[str]]) -> None:
-        batch, terms = self.batch, self.batch.terms
-        for vector in vectors:
-            for term, count in vector.items():
-                batch.term_rows.extend((batch.rows, terms.setdefault(term, len(terms)), count))
-            batch.rows += 1
+    def pack_trees(self) -> None:
+        packed = pack([statement.tree for _, statement, _ in self._waiting])
+        self.batch.packed.append(packed, packed.nodes.nbytes)
+        for (number, statement, sfe), key in zip(self._waiting, packed.classes(), strict=True):
+            class_line = _CLASS_LINE.format(formula_iri(number), class_name(key))
+            _spool(self.batch.formula_lines, [_formula_lines(number, statement, sfe), class_line])
+        self._waiting = []
+
+    def _add_terms(self, row: int, vector: Counter[str]) -> None:
+        terms = self.batch.terms
+        for term, count in vector.items():
+            self.batch.term_rows.extend((row, terms.setdefault(term, len(terms)), count))
 
     def _add_formulas(self, row: int, paragraph: Paragraph, readings: list[Reading]) -> dict[int, tuple[int, int]]:
         """The hash of each formula, with where it first stands in the text."""
@@ -138,22 +150,22 @@ class _Analyser:
                 hashes.setdefault(self._hash(statement), (span.start + statement.start, span.start + statement.end))
         for number in hashes:
             self.batch.formula_rows.extend((row, self.batch.formulas[number]))
-        for shape in {shape for number in hashes for shape in self._shapes[number]}:
+        for shape in {shape for number in hashes for shape in self._shapes[self.batch.formulas[number]]}:
             self.batch.term_rows.extend((row, shape, 1))
         self.batch.span_count += len(readings)
         return hashes
 
     def _hash(self, statement: Statement) -> int:
-        key = statement.tree.key
-        if key not in self._hashes:
-            self._hashes[key] = number = stable_hash(writable(key))
-            self.batch.formulas.setdefault(number, len(self.statements))
-            self.statements.append(statement)
-            sfe, terms = features(statement.tree), self.batch.terms
-            self.batch.formula_lines.append(_formula_lines(number, statement, sfe))
+        batch, number = self.batch, stable_hash(writable(statement.tree.key))
+        if number not in batch.formulas:
+            batch.formulas[number] = len(batch.formulas)
+            sfe, terms = features(statement.tree), batch.terms
             shapes = {*map(shape_term, writable(sfe.v).split()), *_outline_terms(sfe.o)}
-            self._shapes[number] = [terms.setdefault(shape, len(terms)) for shape in shapes]
-        return self._hashes[key]
+            self._shapes.append(array("i", [terms.setdefault(shape, len(terms)) for shape in shapes]))
+            self._waiting.append((number, statement, sfe))
+            if len(self._waiting) >= UNPACKED_TREES:
+                self.pack_trees()
+        return number
 
     def _report_unparsed(
         self, document: Document, provenance: Provenance, paragraph: Paragraph, readings: list[Reading]
@@ -186,6 +198,11 @@ def _identity_lines(gist: Gist, tally: Tally) -> list[str]:
     return [f'<{UNNAMED}> {predicate} "{text}" .\n' for predicate, text in facts]
 
 
+def _spool(spool: Spool[bytes], lines: Iterable[str]) -> None:
+    content = "".join(lines).encode()
+    spool.append(content, len(content))
+
+
 @lru_cache(maxsize=1 << 14)
 def _outline_terms(outline: str) -> list[str]:
     outline = writable(outline)
@@ -205,10 +222,10 @@ _FORMULA_LINES = (
 _CLASS_LINE = f'<{{}}> {GG.equivalence_class} "{{}}" .\n'
 
 
-def _formula_lines(number: int, statement: Statement, sfe: Features) -> bytes:
+def _formula_lines(number: int, statement: Statement, sfe: Features) -> str:
     node = f"<{formula_iri(number)}>"
     lines = _FORMULA_LINES.format(node, literal(statement.latex), *map(literal, sfe))
     # A repaired formula shares its node with the sound one, so only the tree may decide what is said of the node.
     if statement.tree.op == "tokens":
         lines += f'{node} {GG.unparsed} "true"^^{XSD.boolean} .\n'
-    return lines.encode()
+    return lines

@@ -11,25 +11,31 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 
 from kg.cores import cores
 from kg.fingerprint import code_fingerprint
 from kg.index.batch import Batch
-from kg.ingest.analysis import Job, analyse, failure
+from kg.ingest.analysis import Job, analyse, failure, read_safely
 from kg.ingest.workers import Submit, WorkerError, Workers, die_with_parent
 from kg.text.lexicon import Lexicon
-from loaders.model import Document
+from loaders.model import Document, Fault
+from loaders.reading import Piece
 
 # About half a second of work, which outweighs sending the lexicon with it.
 BATCH_BYTES = 200_000
 # What a document costs beyond its text, in the same unit.
 DOCUMENT_BYTES = 100
+# A text of so many characters is longer than any textbook. It takes about 25 bytes of memory a character to read.
+LONG_CHARACTERS = 2_000_000
+
+_CRASHED = "reading it crashed a worker"
 
 
 def analyse_all(jobs: Iterable[Job], lexicon: Callable[[], bytes], workers: Workers) -> Iterator[Batch]:
     """The batches in the order of the jobs, so the store never depends on who did the work."""
-    groups = _grouped(jobs)
+    groups = _grouped(jobs if workers.processes == 1 else _with_long_texts_read(jobs))
     start = list(islice(groups, 2))
     remaining = chain(start, groups)
     if start and workers.scheduler:
@@ -43,14 +49,50 @@ def analyse_all(jobs: Iterable[Job], lexicon: Callable[[], bytes], workers: Work
         yield from _run_locally(workers.processes or cores(), remaining, lexicon())
 
 
+def _with_long_texts_read(jobs: Iterable[Job]) -> Iterator[Job]:
+    """Python cannot give back the memory that reading leaves in fragments, so a process of its own does that.
+
+    The documents then go on as jobs of their own, so a paper of 50,000 problems makes ordinary batches.
+    """
+    for provenance, source in jobs:
+        if not (
+            isinstance(source, Piece) and isinstance(source.content, str) and len(source.content) > LONG_CHARACTERS
+        ):
+            yield provenance, source
+            continue
+        try:
+            with _processes(1, wait=True) as submit:
+                items = submit(_read_pickled, source)()
+        except BrokenProcessPool:
+            yield provenance, failure(source, _CRASHED)
+            continue
+        while items:
+            yield provenance, pickle.loads(items.popleft())
+
+
+def _read_pickled(piece: Piece) -> deque[bytes]:
+    """Faults first, so that they never make a batch of their own."""
+    gc.set_threshold(2_000_000)
+    return deque(map(pickle.dumps, sorted(read_safely(piece), key=lambda item: isinstance(item, Document))))
+
+
+def _size(source: Piece | Document | Fault) -> int:
+    if isinstance(source, Document):
+        return sum(len(paragraph.text) for paragraph in source.paragraphs)
+    return source.size if isinstance(source, Piece) else 0
+
+
+def _is_long(group: list[Job]) -> bool:
+    """A job that fills a group is its last."""
+    return bool(group) and isinstance(group[-1][1], Document) and _size(group[-1][1]) > LONG_CHARACTERS
+
+
 def _grouped(jobs: Iterable[Job]) -> Iterator[list[Job]]:
     group: list[Job] = []
     size = 0
     for job in jobs:
         group.append(job)
-        source = job[1]
-        size += sum(len(p.text) for p in source.paragraphs) if isinstance(source, Document) else source.size
-        size += DOCUMENT_BYTES
+        size += _size(job[1]) + DOCUMENT_BYTES
         if size >= BATCH_BYTES:
             yield group
             group, size = [], 0
@@ -64,9 +106,13 @@ def _run(
     """Keeps `size` workers busy. If one fails, the groups that were under way are left in `pending`."""
     results: deque[Callable[[], Batch]] = deque()
     while True:
-        for group in islice(groups, 4 * size - len(results)):
+        # Sending a long document and its batch would copy both, so it is analysed here, and nothing waits behind it.
+        while len(results) < 4 * size and not (pending and _is_long(pending[-1])) and (group := next(groups, None)):
             pending.append(group)
-            results.append(submit(_work, pickle.dumps(group), lexicon, _version()))
+            if _is_long(group):
+                results.append(partial(_analyse, group, lexicon))
+            else:
+                results.append(submit(_work, pickle.dumps(group), lexicon, _version()))
         if not results:
             return
         batch = results.popleft()()
@@ -103,10 +149,10 @@ def _isolate(groups: deque[list[Job]], lexicon: bytes) -> Iterator[Batch]:
             if not group:
                 raise WorkerError("worker processes cannot start, so the store is unchanged; try --jobs 1") from error
             provenance, source = group[0]
-            if isinstance(source, Document):
-                cause = f"a worker crashed on the stored document {source.id}, so the store is unchanged"
+            if not isinstance(source, Piece):
+                cause = f"a worker crashed on a document of {provenance.name}, so the store is unchanged"
                 raise WorkerError(f"{cause}; free some memory and try again") from error
-            yield Batch(faults=[(provenance, failure(source, "reading it crashed a worker"))])
+            yield Batch(faults=[(provenance, failure(source, _CRASHED))])
 
 
 # A Dask worker may have several threads, and PDFium allows only one.
@@ -129,18 +175,20 @@ def _work(jobs: bytes, lexicon: bytes, version: str) -> Batch:
 
 def _analyse(jobs: list[Job], lexicon: bytes) -> Batch:
     batch = analyse(jobs, Lexicon.loads(lexicon))
+    # The callers still hold the list, and a long document must go before its triples are loaded.
+    jobs.clear()
     # Loaders do leave cycles, which may hold whole files. By now the trees are gone, so this pass is short.
     gc.collect(0)
     return batch
 
 
 @contextmanager
-def _processes(size: int) -> Iterator[Submit]:
+def _processes(size: int, *, wait: bool = False) -> Iterator[Submit]:
     executor = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), initializer=_start_worker)
     try:
         yield lambda *call: executor.submit(*call).result
     finally:
-        executor.shutdown(wait=False, cancel_futures=True)
+        executor.shutdown(wait=wait, cancel_futures=True)
 
 
 def _start_worker() -> None:

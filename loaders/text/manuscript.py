@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from loaders import figures
+from loaders.limits import PARAGRAPH_CHARACTERS
 from loaders.model import (
     UNREAD_FIGURE,
     UNREAD_FORMULA,
@@ -30,7 +31,7 @@ from loaders.model import (
 from loaders.text.macros import DEFINITION, Macros
 from loaders.text.prose import find_formulas
 from loaders.text.tables import with_cells
-from loaders.text.tokens import SWALLOWED_LINE, TOKEN, token
+from loaders.text.tokens import SWALLOWED_LINE, TOKEN, count_lines, token
 
 _TOKENS = re.compile(f"({TOKEN})")
 _MISSING = Figure("")
@@ -127,8 +128,10 @@ class Manuscript:
             self.blocks.append(table_block(table, line, page, role))
 
     def add(self, text: str, line: int = 0, page: int = 0, role: Role = "", level: int = 0) -> None:
-        if text := text.strip():
-            self.blocks.append(Block(text, line, page, role, level))
+        for part in _bounded(text) if len(text) > PARAGRAPH_CHARACTERS else [text]:
+            if stripped := part.strip():
+                self.blocks.append(Block(stripped, line, page, role, level))
+            line = line and line + count_lines(part)
 
     def report(self, kind: Literal["file", "formula", "figure", "note"], place: str, cause: str) -> None:
         self.faults.append(Fault(kind, self.file, place, cause))
@@ -293,6 +296,17 @@ def _before_the_end(figure: Figure, text: str, end: int) -> Figure:
 def table_block(table: Table, line: int = 0, page: int = 0, role: Role = "") -> Block:
     text = "\n".join(" | ".join(cell.text.strip() for cell in row) for row in table)
     return Block(text, line, page, role, table=table)
+
+
+def _bounded(text: str) -> Iterator[str]:
+    """A text without paragraph breaks, cut after lines or sentences where it has any, and never inside a token."""
+    start = 0
+    while (end := start + PARAGRAPH_CHARACTERS) < len(text):
+        breaks = (text.rfind(mark, end - PARAGRAPH_CHARACTERS // 2, end) + 1 for mark in ("\n", "。", ". ", " "))
+        end = next(filter(None, breaks), end + 1 if _TOKENS.match(text, end - 1) else end)
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 def _tidy(text: str) -> str:

@@ -11,8 +11,8 @@ from gougu.server.parameters import search_request, single
 from gougu.web.hits import shown
 from gougu.web.rendering import render
 from gougu.web.visits import Visit, short
-from kg.documents import read_document
 from kg.facets import FACETS
+from kg.parts import read_part
 from kg.schooling import STAGES, SUBJECTS
 from kg.store.generations import Generation
 from kg.text.words import as_term
@@ -67,7 +67,7 @@ def _results(generation: Generation, visit: Visit, request: Request, result: Res
         card=main and card(generation, main, visit.language),
         others=[found for found in result["concepts"] if found["iri"] != main and found not in meanings],
         completions=[] if main or request.like else _completed(generation, request.query, visit.language),
-        original=request.like and read_document(generation.triples, request.like)[0],
+        original=request.like and read_part(generation.triples, request.like).document,
         is_filtered=any(map(visit.every, FILTERS)),
         documents=generation.manifest.documents,
         choices={"subject": SUBJECTS, "stage": STAGES},

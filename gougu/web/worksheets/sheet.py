@@ -11,10 +11,10 @@ from gougu.web.language import phrase
 from gougu.web.picks import Pick, followed, read_pick
 from gougu.web.runs import Run
 from gougu.web.visits import Visit
-from kg.documents import read_document
+from kg.parts import Part, read_part
 from kg.store.generations import Generation, Store
 from kg.triples import writable
-from loaders.model import ANSWER_ROLES, Document, Figure, Paragraph, Problem
+from loaders.model import ANSWER_ROLES, Figure, Paragraph, Problem
 from loaders.problems.markers import number_of
 
 MAX_PICKS = 200
@@ -102,10 +102,10 @@ def sheet_of(generation: Generation, visit: Visit) -> Sheet:
     picks = {(pick.id, pick.start): pick for pick in now.values() if pick}.values()
     missing = [pick.id for pick in now if not now[pick]]
     material: list[Paragraph] = []
-    found = ((read_document(generation.triples, pick.id)[0], pick) for pick in picks)
+    found = ((read_part(generation.triples, pick.id, pick.start), pick) for pick in picks)
     return Sheet(
         title=" ".join(writable(visit.one("title")).split()) or phrase(visit.language, "Worksheet"),
-        items=[_item(document, pick, material, visit.language) for document, pick in found],
+        items=[_item(part, pick, material, visit.language) for part, pick in found],
         missing=missing,
         has_key=visit.one("answers") == "key",
         has_room=bool(visit.one("room")),
@@ -113,12 +113,17 @@ def sheet_of(generation: Generation, visit: Visit) -> Sheet:
     )
 
 
-def _item(document: Document, pick: Pick, printed: list[Paragraph], language: str) -> Item:
+def _item(part: Part, pick: Pick, printed: list[Paragraph], language: str) -> Item:
     """`printed` is the material of the problem before, which is not printed twice. It is updated for the next one."""
+    document = part.document
     problems = document.problems or (Problem(0, 0),)
-    problem = next((problem for problem in problems if pick.start < problem.end), problems[-1])
+    problem = next((problem for problem in problems if pick.start - part.start < problem.end), problems[-1])
     own = document.paragraphs[problem.start : problem.end]
     paragraphs = [paragraph for paragraph in own if not paragraph.is_heading] or list(own)
+    if part.is_cut and problem is problems[-1]:
+        note = Paragraph(phrase(language, "(The rest is too long for a worksheet.)"), role=paragraphs[-1].role)
+        own, paragraphs = (*own, note), [*paragraphs, note]
+        problem = problem._replace(guess=problem.guess + 1) if problem.guess == len(own) - 1 else problem
     if problem.guess:
         length = pick.length or problem.guess - (len(own) - len(paragraphs))
         question, answer = paragraphs[:length], paragraphs[length:]

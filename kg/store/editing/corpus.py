@@ -13,6 +13,7 @@ from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, RdfFormat
 from kg.documents import named, read_document
 from kg.index.batch import Batch
 from kg.index.segments import Segment, write_segment
+from kg.index.spool import Spool
 from kg.ingest.analysis import Job
 from kg.ingest.executor import analyse_all
 from kg.ingest.workers import Workers
@@ -79,7 +80,8 @@ class Corpus:
         self.has_changed = True
         self._turnover += len(ids)
         for document, document_id in zip(batch.documents, ids, strict=True):
-            self._lines += named(document.lines, document_id)
+            for lines in named(document.lines, document_id):
+                self._queue(lines)
             if (source := NamedNode(document.provenance.source)) not in self._names:
                 name = self._names[source] = literal(document.provenance.name)
                 self._lines += f"{source} {RDF.type} {GG.Source} .\n{source} {GG.name} {name} .\n".encode()
@@ -87,10 +89,8 @@ class Corpus:
                 self.draft.keep_figure(figure.name, figure.data)
         for number, lines in zip(batch.formulas, batch.formula_lines, strict=True):
             if number not in self._formulas and not self._is_stored(number):
-                self._lines += lines
+                self._queue(lines)
             self._formulas.add(number)
-        if len(self._lines) >= LOAD_BYTES:
-            self._load()
         self._index(batch, ids)
 
     def remove(self, ids: Collection[str], *, for_good: bool = True) -> None:
@@ -110,11 +110,11 @@ class Corpus:
         for entry in self.draft.manifest.segments:
             entry.removed = sorted({*entry.removed, *self._open(entry).find(list(ids)).tolist()})
 
-    def facts_of(self, document_id: str) -> list[Quad]:
-        """The triples of a document and its paragraphs."""
+    def facts_of(self, document_id: str) -> Iterator[Quad]:
+        """The triples of a document and its paragraphs, read one node at a time. They may be removed meanwhile."""
         triples, document = self.draft.triples, NamedNode(document_iri(document_id))
         nodes = (document, *map(NamedNode, values(triples, document, GG.has_paragraph)))
-        return [quad for node in nodes for quad in facts_about(triples, node)]
+        return (quad for node in nodes for quad in list(facts_about(triples, node)))
 
     def move(self, document_id: str, digest: str, line: int) -> None:
         """Notes that an unchanged record stands elsewhere in its bank, which the index does not care about."""
@@ -162,6 +162,11 @@ class Corpus:
     def _is_stored(self, formula: int) -> bool:
         return self._had > 0 and Quad(NamedNode(formula_iri(formula)), RDF.type, GG.Formula) in self.draft.triples
 
+    def _queue(self, lines: bytes) -> None:
+        self._lines += lines
+        if len(self._lines) >= LOAD_BYTES:
+            self._load()
+
     def _load(self) -> None:
         """Oxigraph loads in a thread, while analysis goes on."""
         self._wait()
@@ -174,7 +179,7 @@ class Corpus:
             self._loading.result()
 
     def _index(self, batch: Batch, ids: Sequence[str]) -> None:
-        batch.documents, batch.formula_lines = [], []
+        batch.documents, batch.formula_lines = [], Spool()
         self._ids += ids
         self._batches.append(batch)
         if sum(batch.rows + len(batch.formula_rows) // 2 for batch in self._batches) >= SEGMENT_SIZE:
