@@ -4,13 +4,13 @@ OLDEST := .venv/oldest
 # Two processes, with each file's tests kept together, since they share servers and stores.
 PYTEST := pytest -n 2 --dist loadfile
 
-.PHONY: run test test-oldest chromium graphviz
+.PHONY: run test test-oldest chromium graphviz libreoffice
 
 run: .venv/.installed-run
 	$(BIN)/gougu index gougu/sample
 	$(BIN)/gougu serve --local-writes $(SERVE)
 
-test: node_modules/.package-lock.json .venv/.installed-test chromium graphviz
+test: node_modules/.package-lock.json .venv/.installed-test chromium graphviz libreoffice
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -18,7 +18,7 @@ test: node_modules/.package-lock.json .venv/.installed-test chromium graphviz
 	$(BIN)/$(PYTEST) $(TESTS)
 
 # The tests again, with each dependency at its lower bound. Those versions have wheels for Python 3.11.
-test-oldest: node_modules/.package-lock.json .venv/.installed-test chromium graphviz
+test-oldest: node_modules/.package-lock.json .venv/.installed-test chromium graphviz libreoffice
 	$(BIN)/uv venv --clear --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip install --python $(OLDEST) --resolution lowest-direct --editable '.[test]'
 	$(OLDEST)/bin/$(PYTEST) $(TESTS)
@@ -50,3 +50,8 @@ chromium: .venv/.installed-test
 # One test has Graphviz read our DOT. Without it, and outside CI, that test is skipped.
 graphviz:
 	@command -v dot || [ "$$(id -u)" != 0 ] || { apt-get update -qq && apt-get install -y -qq --no-install-recommends graphviz; }
+
+# It converts .doc, .ppt, .xls and their kin. Without it, and outside CI, their tests are skipped.
+libreoffice:
+	@command -v soffice || [ "$$(id -u)" != 0 ] || { apt-get update -qq && apt-get install -y -qq --no-install-recommends \
+	libreoffice-writer libreoffice-calc libreoffice-impress libreoffice-math; }

@@ -10,7 +10,7 @@ import time
 from itertools import count
 from pathlib import Path
 
-from tests.support.format_samples import samples
+from tests.support.format_samples import intricate_samples, samples
 from tests.support.fuzz_loaders import fuzz
 
 
@@ -18,7 +18,7 @@ def main(seconds: str, first_seed: str = "0", folder: str = "") -> None:
     more = {path.name: path.read_bytes() for path in Path(folder).iterdir()} if folder else {}
     deadline = time.monotonic() + float(seconds)
     cases = failures = 0
-    for seed, path, failure in fuzz(count(int(first_seed)), samples(6) | more):
+    for seed, path, failure in fuzz(count(int(first_seed)), samples(6) | intricate_samples() | more):
         cases += 1
         if failure:
             failures += 1

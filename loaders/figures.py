@@ -5,7 +5,7 @@ import binascii
 import hashlib
 import re
 from html import unescape
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes
 
 from loaders import limits
 from loaders.model import WHOLE, Figure, Size, View
@@ -28,6 +28,11 @@ IMAGE_TAG = re.compile(
     r"""[\s:](?i:src|href|fileref)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s<>]+))[^<>]*>"""
 )
 LATEX_IMAGE = re.compile(r"\\includegraphics\*?\s*(?:\[[^\]]{0,300}\])?\s*\{([^{}]+)\}")
+# CodeCogs, Zhihu, Google Charts, WordPress, Yuque and Canvas draw a formula from the LaTeX in the picture's address.
+_TEX_ADDRESS = re.compile(
+    r"(?:\.latex\?|codecogs\.com/\w+\.image\?|[?&](?:tex|latex|math|formula|chl)=|card=math&code=)([^&]+)"
+    r"|/equation_images/([^?]+)"
+)
 _REMOTE = re.compile(r"(?i)(?!file:)[a-z][a-z0-9+.-]+:|//")
 
 
@@ -41,6 +46,13 @@ def references(text: str) -> list[str]:
 
 def target(image: re.Match[str]) -> str:
     return unescape(image[image.lastindex or 0].strip())
+
+
+def latex_in_address(address: str) -> str:
+    if not (found := _TEX_ADDRESS.search(address[: limits.FORMULA_CHARACTERS].replace("&space;", " "))):
+        return ""
+    # Zhihu writes a space as a plus sign, and Canvas encodes twice.
+    return unquote(found[1].replace("+", " " if "%2B" in found[1] else "+") if found[1] else unquote(found[2]))
 
 
 def is_remote(reference: str) -> bool:

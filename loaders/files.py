@@ -9,7 +9,9 @@ from loaders.model import Fault
 from loaders.source import Source, real_path
 
 # Hidden files, the lock files of Word (~$) and LibreOffice (.~lock), and what archivers and tools leave behind.
-_PASSED_OVER = (".", "~$", "__MACOSX", "__pycache__", "node_modules", "$RECYCLE.BIN")
+_PASSED_OVER: tuple[str, ...] = (".", "~$", "__MACOSX", "__pycache__", "node_modules", "$RECYCLE.BIN")
+# What a QTI package holds beside its questions.
+_PASSED_OVER += ("imsmanifest.xml", "assessment_meta.xml")
 
 
 def find_files(paths: Sequence[Path]) -> Iterator[Source | Fault]:

@@ -11,7 +11,7 @@ FILE_BYTES = 200 * MEGABYTE
 RECORD_CHARACTERS = 8_000_000
 FIGURE_BYTES = 20 * MEGABYTE
 INFLATION = 500
-"""How many times a streamed gzip file may grow. Real banks grow about 5 times; a bomb grows 1,000 times."""
+"""How many times a gzip or zip file may grow. Real banks grow about 5 times; a bomb grows 1,000 times."""
 FORMULA_CHARACTERS = 20_000
 PARAGRAPH_CHARACTERS = 20_000
 """A longer paragraph is divided, since each is analysed and shown whole."""
@@ -20,6 +20,12 @@ MACRO_USE_CHARACTERS = 200_000
 MACRO_CHARACTERS = 10_000_000
 """All the text that the macros and included files of one LaTeX document may produce."""
 INCLUDED_FILES = 1_000
+ARCHIVE_BYTES = 2_000 * MEGABYTE
+"""All that a zip archive holds when unpacked, with the archives inside it."""
+ARCHIVE_MEMBERS = 20_000
+ARCHIVE_NESTING = 4
+CONVERSION_SECONDS = 180
+"""For LibreOffice and one file. A paper takes about two."""
 
 
 class Unreadable(GouguError):
@@ -39,6 +45,11 @@ def check_size(size: int) -> None:
         raise Unreadable(
             f"it holds more than {FILE_BYTES // MEGABYTE} MB when unpacked; split it, or save a bank as JSON Lines"
         )
+
+
+def check_inflation(unpacked: int, packed: int) -> None:
+    if unpacked > 20 * MEGABYTE + INFLATION * packed:
+        raise Unreadable(f"it unpacks to over {INFLATION} times its size; unpack it yourself if it is sound")
 
 
 def lines(stream: IO[str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from typing import IO, cast
 from loaders import figures, limits
 from loaders.banks import columns as banks
 from loaders.decoding import decode
-from loaders.formats import FORMATS, Format, refusal, suffix_of
+from loaders.formats import FORMATS, Format, quiz_format, refusal, suffix_of
 from loaders.limits import Unreadable
 from loaders.model import Document, Fault
 from loaders.neighbours import Neighbours
@@ -39,8 +39,7 @@ class _Unpacked(gzip.GzipFile):
     """Refuses a stream that grows as only a bomb does."""
 
     def read1(self, size: int = -1) -> bytes:
-        if self.tell() > 20 * limits.MEGABYTE + limits.INFLATION * cast(IO[bytes], self.fileobj).tell():
-            raise Unreadable(f"it unpacks to over {limits.INFLATION} times its size; unpack it yourself if it is sound")
+        limits.check_inflation(self.tell(), cast(IO[bytes], self.fileobj).tell())
         return super().read1(size)
 
 
@@ -57,8 +56,12 @@ def open_source(source: Source, options: Options) -> Iterator[Piece | Fault]:
         form = FORMATS.get(suffix_of(source.name))
         if form is None:
             raise Unreadable(refusal(source.name))
+        if form.holds == "files":
+            yield from form.load().pieces(source, lambda member: open_source(member, options))
+            return
         with source.path.open("rb") as file:
             stream = cast(IO[bytes], _Unpacked(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            form = quiz_format(source.name, stream) or form
             if form.holds == "records":
                 yield from _open_bank(form, stream, source, options)
             else:

@@ -20,7 +20,8 @@ FIELDS = {
     "question": "question problem stem questiontext problemtext prompt "
     "题目 题干 试题 问题 题面 题目内容 试题内容 题干内容 题目描述 題目 題幹 試題 問題",
     "options": "options choices option 选项 备选项 备选答案 选择项 选项内容 選項",
-    "answer": "answer answers finalanswer correctanswer 答案 参考答案 正确答案 标准答案 參考答案 正確答案",
+    "answer": "answer answers finalanswer correctanswer correctanswers correctoption correctoptions correctchoice "
+    "rightanswer answerkey 答案 参考答案 正确答案 标准答案 正确选项 答案选项 试题答案 參考答案 正確答案 正確選項",
     "solution": "solution solutions analysis explanation rationale "
     "解析 解答 详解 答案解析 试题解析 题目解析 解题过程 分析 题解 題解 詳解",
     "figure": "image images figure figures picture img 图片 配图 插图 图 圖片",
@@ -33,7 +34,13 @@ _ROLES: dict[str, Role] = {
     "answer": "answer",
     "solution": "solution",
 }
-_OPTION_COLUMN = re.compile(r"(?:选项|選項|option|choice)?([a-h])(?:选项|選項)?")
+_OPTION_COLUMN = re.compile(
+    r"(?:(?:答案)?选项|選項|备选项|备选答案|option|opt|choice)(?P<place>[a-h1-8一二三四五六七八])"
+    r"|(?P<letter>[a-h])(?:选项|選項)?"
+)
+_OPTION_LETTERS = str.maketrans("12345678一二三四五六七八", "abcdefgh" * 2)
+PAGE = "<html>"
+"""A cell that begins so is HTML. Any other is Markdown, which may hold some HTML."""
 _NOISE = re.compile(r"[(\[].*[)\]]$|[\s_*:\ufeff\u200b-]")
 _LETTERED = re.compile(r"\s*[(（]?[A-H]\s*[.．、:：)）]")
 
@@ -44,15 +51,21 @@ def _key(column: str) -> str:
     return _NOISE.sub("", unicodedata.normalize("NFKC", column[:100]).casefold().strip())
 
 
+def _option_letter(key: str) -> str:
+    """`选项B`, `Option 2` and `B` all hold option b."""
+    named = _OPTION_COLUMN.fullmatch(key)
+    return (named["place"] or named["letter"]).translate(_OPTION_LETTERS) if named else ""
+
+
 @lru_cache(maxsize=256)
 def fields_of(columns: tuple[str, ...], options: Options) -> tuple[str, ...]:
     """The field that each column fills; "" for metadata."""
     chosen = {_key(column): field for field, column in options.columns}
     keys = [_key(column) for column in columns]
-    lettered = {letter[1] for key in keys if (letter := _OPTION_COLUMN.fullmatch(key))} >= {"a", "b"}
+    lettered = set(map(_option_letter, keys)) >= {"a", "b"}
     fields = []
     for key in keys:
-        usual = _FIELD_OF.get(key) or ("options" if lettered and _OPTION_COLUMN.fullmatch(key) else "")
+        usual = _FIELD_OF.get(key) or ("options" if lettered and _option_letter(key) else "")
         fields.append(chosen.get(key) or ("" if usual in chosen.values() else usual))
     for single in ("id", "title"):
         names = FIELDS[single].split()
@@ -106,11 +119,9 @@ def read_record(record: Record, options: Options, manuscript: Manuscript) -> str
         if values:
             # A lone question column may hold the solution too, so its roles are left to the markers.
             role = role if field not in ("text", "question") else "stem" if answered else ""
-            text = ("\n" if field == "options" else "\n\n").join(values)
-            add_markdown(text.replace("\r\n", "\n").replace("\r", "\n"), manuscript, role=role)
+            _add_cell(("\n" if field == "options" else "\n\n").join(values), manuscript, role)
         if field == "question":
-            for _, name in cells.get("figure", ()):
-                manuscript.add(manuscript.picture(name), role="stem" if answered else "")
+            _add_figures([name for _, name in cells.get("figure", ())], manuscript, "stem" if answered else "")
     for block in manuscript.blocks:
         block.line = record.line
     manuscript.title = cells["title"][0][1] if "title" in cells else ""
@@ -122,5 +133,22 @@ def read_record(record: Record, options: Options, manuscript: Manuscript) -> str
 
 
 def _labelled(column: str, option: str) -> str:
-    letter = _OPTION_COLUMN.fullmatch(_key(column))
-    return lettered(letter[1], option) if letter else option
+    letter = _option_letter(_key(column))
+    return lettered(letter, option) if letter else option
+
+
+def _add_cell(text: str, manuscript: Manuscript, role: Role) -> None:
+    if text.startswith(PAGE):
+        from loaders.documents.html import add_html  # Late, since most banks need no HTML parser.
+
+        add_html(text, manuscript, role)
+    else:
+        add_markdown(text.replace("\r\n", "\n").replace("\r", "\n"), manuscript, role=role)
+
+
+def _add_figures(names: list[str], manuscript: Manuscript, role: Role) -> None:
+    for name in names:
+        missing = len(manuscript.missing_figures)
+        manuscript.add(manuscript.picture(name), role=role)
+        if len(manuscript.missing_figures) > missing:
+            manuscript.report("figure", "", f"the picture {name[:60]} was not found; put it beside the bank")

@@ -2,16 +2,18 @@
 
 import re
 from html import escape
+from itertools import islice
 from typing import Any
 
 from lxml import etree
 
 from formulas.errors import GouguError
 from formulas.notation import mathml_to_latex
-from loaders import limits
-from loaders.model import Role
+from loaders import figures, limits
+from loaders.lengths import stated_size, style_of
+from loaders.model import Role, Size
 from loaders.text.delimiters import mask
-from loaders.text.manuscript import Manuscript
+from loaders.text.manuscript import Manuscript, TableCell
 from loaders.text.marks import script
 from loaders.text.tokens import unwrap
 
@@ -21,6 +23,10 @@ Element = Any
 _DELIMITED = re.compile(r"\$\$(.*)\$\$|\\\[(.*)\\\]|\$(.*)\$|\\\((.*)\\\)", re.DOTALL)
 _TEX_DOCUMENT = re.compile(r"\\begin\{document\}(.*)\\end\{document\}", re.DOTALL)
 _ATTRIBUTE_NAME = re.compile(r"[a-z]+")
+_TABLES = ("table", "informaltable")
+_ROWS = ("tr", "row")
+_CELLS = ("td", "th", "entry")
+_WIDEST_SPAN = 1_000
 
 
 def name_of(element: Element) -> str:
@@ -39,6 +45,17 @@ def descendant(element: Element, name: str) -> Element | None:
 
 def line_of(element: Element) -> str:
     return f"line {element.sourceline}" if element.sourceline else ""
+
+
+def size_of(picture: Element) -> Size:
+    style = style_of(picture.get("style", ""))
+    return stated_size(*(style.get(side) or picture.get(side, "") for side in ("width", "height")))
+
+
+def unread_picture(address: str, size: Size, manuscript: Manuscript) -> str:
+    """The token for a formula that is only a picture."""
+    data = figures.embedded(address) if address.startswith("data:") else manuscript.images.get(address.strip(), b"")
+    return manuscript.unread(data, size)
 
 
 def tex(source: str, manuscript: Manuscript, display: bool = False) -> str:
@@ -69,7 +86,7 @@ def mathml(math: Element, manuscript: Manuscript, display: bool = False) -> str:
         latex = mathml_to_latex(_plain_xml(math, 0))
     except GouguError as error:
         manuscript.report("formula", line_of(math), f"its MathML cannot be read: {str(error).splitlines()[0]}")
-        return f" {text_of(math)} "
+        return manuscript.unread()
     if not latex.strip():
         manuscript.report("formula", line_of(math), "the math element is empty")
     return manuscript.maths(latex, display)
@@ -99,7 +116,10 @@ class Walker:
         self._parts: list[str] = []
         self._line = 0
         self._level = 0
-        self._cells = 0
+        # While a table is read, its rows so far, and the paragraphs of the cell that is open.
+        self._rows: list[list[TableCell]] | None = None
+        self._cell: list[str] | None = None
+        self._has_tall_cells = False
 
     def replacement(self, element: Element, name: str) -> str | None:
         """The text that stands for the whole element, or None to read its content."""
@@ -112,6 +132,13 @@ class Walker:
         """The level of a heading; 0 for any other block."""
         raise NotImplementedError
 
+    def is_data(self, table: Element) -> bool:
+        """Whether a table is meant as one, and does not merely lay out the page."""
+        raise NotImplementedError
+
+    def masked(self, text: str) -> str:
+        return mask(text, self.manuscript)
+
     def enter(self, element: Element, name: str) -> str:
         """Called as a block begins; returns its label."""
         return ""
@@ -120,6 +147,10 @@ class Walker:
         """Called after a block has ended."""
 
     def walk(self, root: Element) -> None:
+        self._content(root)
+        self._flush()
+
+    def _content(self, root: Element) -> None:
         # Not recursive: pages with unclosed tags nest very deeply.
         pending: list[tuple[Element, bool | None]] = [(root, None)]
         while pending:
@@ -131,17 +162,52 @@ class Walker:
                 continue
             if was_block is None:
                 self._write(whole or "" if name else "", element)
-            elif name in ("td", "th", "entry"):
-                self._cells -= 1
             elif was_block:
                 self._end_block()
                 self.leave(element, name)
             if element is not root:
                 self._write(element.tail or "", element)
-        self._flush()
+
+    def _table(self, table: Element) -> None:
+        """Its caption, and whatever else stands outside its rows, comes before it."""
+        self._end_block()
+        label, self._parts, self._rows = "".join(self._parts), [], []
+        self._has_tall_cells = False
+        self._write(label, table)
+        self._content(table)
+        self._end_block()
+        self.manuscript.add_table(self._rows, table.sourceline or 0, role=self.role)
+        self._rows = None
+
+    def _row(self, row: Element) -> list[TableCell]:
+        """CALS, the model of DocBook and CNXML, places a cell by the names of columns, and leaves empty ones out."""
+        group = next(row.iterancestors("{*}tgroup"), ())
+        names = {spec.get("colname"): at for at, spec in enumerate(islice(group, 100)) if name_of(spec) == "colspec"}
+        cells: list[TableCell] = []
+        self._end_block()
+        for cell in row:
+            first, last = names.get(cell.get("namest") or cell.get("colname", "")), names.get(cell.get("nameend", ""))
+            if first is not None and not self._has_tall_cells:
+                cells += [TableCell("")] * (first - sum(earlier.columns for earlier in cells[:100]))
+            self._cell = []
+            self._content(cell)
+            self._flush()
+            columns = last - first + 1 if first is not None and last is not None else _count(cell, "colspan")
+            rows = max(_count(cell, "rowspan"), _count(cell, "morerows") + 1, 1)
+            self._has_tall_cells = self._has_tall_cells or rows > 1
+            if self._cell or name_of(cell) in _CELLS:
+                cells.append(TableCell("\n".join(self._cell), max(columns, 1), rows))
+        self._cell = None
+        return cells
 
     def _whole(self, element: Element, name: str) -> str | None:
         whole = self.replacement(element, name)
+        if whole is None and name in _TABLES and self._rows is None and _is_grid(element) and self.is_data(element):
+            self._table(element)
+            return ""
+        if whole is None and name in _ROWS and self._rows is not None and self._cell is None:
+            self._rows.append(self._row(element))
+            return ""
         if whole is not None or name not in ("sub", "sup"):
             return whole
         inside = set(map(name_of, element.iter()))
@@ -152,11 +218,7 @@ class Walker:
         return script(text_of(element), name == "sup")
 
     def _open(self, element: Element, name: str) -> bool:
-        is_block = False
-        if name in ("td", "th", "entry"):
-            self._cells += 1
-            self._parts.append(" | " if self._line else "")
-        elif is_block := self.is_block(element, name):
+        if is_block := name in _CELLS or self.is_block(element, name):
             self._end_block()
             self._level = self.level(element, name)
             self._parts.append(self.enter(element, name))
@@ -169,16 +231,32 @@ class Walker:
         self._parts.append(text)
 
     def _end_block(self) -> None:
-        """A table's row is one paragraph, unless its cells are long enough to be the page's layout."""
-        if self._cells and sum(map(len, self._parts[-50:])) < 200 and len(self._parts) < 50 and not self._level:
-            self._parts.append(" ")
-        elif self._line:
+        """A label with no text after it yet waits for the block inside."""
+        if self._line:
             self._flush()
 
     def _flush(self) -> None:
-        text = unwrap(mask("".join(self._parts), self.manuscript)).replace("\\$", "$")
-        self.manuscript.add(text, self._line, role=self.role, level=self._level)
+        text = unwrap(self.masked("".join(self._parts))).replace("\\$", "$")
+        if self._cell is None:
+            self.manuscript.add(text, self._line, role=self.role, level=self._level)
+        elif text.strip():
+            self._cell.append(text.strip())
         self._parts, self._line, self._level = [], 0, 0
+
+
+def _is_grid(table: Element) -> bool:
+    """It has no table inside, and more than one column."""
+    has_columns = False
+    for inner in table.iterdescendants():
+        if (name := name_of(inner)) in _TABLES:
+            return False
+        has_columns = has_columns or (name in _ROWS and len(inner) > 1)
+    return has_columns
+
+
+def _count(cell: Element, name: str) -> int:
+    value = cell.get(name, "").strip()
+    return min(int(value), _WIDEST_SPAN) if re.fullmatch("[0-9]{1,9}", value) else 0
 
 
 def check_nesting(parser: Element) -> None:

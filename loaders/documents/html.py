@@ -1,7 +1,8 @@
 """Web pages. Of the copies of a formula that a renderer left on the page, only the best is read."""
 
 import re
-from urllib.parse import unquote
+from itertools import islice
+from string import ascii_lowercase, ascii_uppercase
 
 from lxml import etree
 
@@ -15,9 +16,13 @@ from loaders.documents.elements import (
     line_of,
     mathml,
     name_of,
+    size_of,
     tex,
     text_of,
+    unread_picture,
 )
+from loaders.figures import latex_in_address
+from loaders.model import Role
 from loaders.piece import Piece
 from loaders.text.manuscript import Manuscript
 from loaders.text.tokens import LINE_BREAK
@@ -42,13 +47,27 @@ _TEX_CLASSES = {
     "latex", "tex",
 }  # fmt: skip
 _TEX_TAGS = ("d-math", "dt-math", "math-renderer", "math-field")
-_TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-math", "data-formula", "data-expr")
+_TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-math", "data-formula", "data-expr", "data-equation-content")
 _RENDERED_CLASSES = {
     "katex", "katex-display", "mwe-math-element", "MathJax", "MathJax_Display", "MathJax_SVG", "MathJax_SVG_Display",
     "MathJax_CHTML", "MJXc-display", "MathJax_MathML",
 }  # fmt: skip
 _FORMULA_IMAGE = re.compile(r"(?i)\b(?:(?:la)?tex|math\w*|equation|formula|kfformula|wirisformula)\b")
-_TEX_ADDRESS = re.compile(r"(?:\.latex\?|[?&](?:tex|latex|math|formula|chl)=)([^&]+)")
+# Delimiters, or a command or script with its braces. A Windows path has backslashes too.
+_TEX_DESCRIPTION = re.compile(
+    r"(?s)\$.+\$$|\\[(\[]|LaTeX: |(?!\w:\\|.*[a-z]{4} [a-z]{2}).*?(?:(?:\\[A-Za-z]+|[\^_])\{|\^\w.*=|=.*[\^\\]\w)"
+)
+# MathType for the web (Wiris) writes MathML with other signs, so that editors leave it alone.
+_WIRIS = re.compile("«math[ »].{1,100000}?«/math»", re.DOTALL)
+_WIRIS_SIGNS = str.maketrans("«»¨§`", "<>\"&'")
+_LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*([a-z-]+)")
+_LIST_TYPES = {
+    "upper-alpha": "A", "upper-latin": "A", "lower-alpha": "a", "lower-latin": "a", "upper-roman": "I",
+    "lower-roman": "i", "none": "none",
+}  # fmt: skip
+_NUMERALS = {"A": ascii_uppercase, "a": ascii_lowercase, "I": "ⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩⅪⅫ", "i": "ⅰⅱⅲⅳⅴⅵⅶⅷⅸⅹⅺⅻ"}
+_UNDERLINED = re.compile(r"text-decoration[\w-]*\s*:[^;]*underline|border-bottom\s*:[^;]*solid")
+_LONGEST_CELL = 400
 _SENTENCE = re.compile(rf"[{HAN}]{{2}}|[a-z]{{4}}")
 _SCRIPTS = re.compile(r"(?:%\s*)?<!\[CDATA\[|(?:%\s*)?\]\]>")
 # Authors write $a<b$ unescaped. A browser would swallow the text up to the next ">".
@@ -64,8 +83,16 @@ def read(piece: Piece, manuscript: Manuscript) -> None:
     _Page(manuscript).walk(mains[0] if len(mains) == 1 and text_of(mains[0]).strip() else root)
 
 
+def add_html(html: str, manuscript: Manuscript, role: Role) -> None:
+    """Add the blocks of a part of a question."""
+    if (root := _parse(html)) is not None:
+        page = _Page(manuscript)
+        page.role = role
+        page.walk(root)
+
+
 def read_fragment(html: str, manuscript: Manuscript) -> str:
-    """What stands for one `math`, `code`, `pre`, `script`, `style` or `svg` element in Markdown."""
+    """What stands for one `math`, `img`, `code`, `pre`, `script`, `style` or `svg` element in Markdown."""
     root = _parse(f"<body>{html}")
     body = root.find("body") if root is not None else None
     if body is None or not len(body):
@@ -97,15 +124,29 @@ class _Page(Walker):
     def enter(self, element: Element, name: str) -> str:
         """The number or letter that a browser shows before an item of an ordered list."""
         parent = element.getparent()
-        if name != "li" or parent is None or parent.tag != "ol":
+        if name != "li" or parent is None or (kind := _list_type(element, parent)) == "none":
             return ""
-        start = parent.get("start", "")
-        number = self._counts[parent] = (
-            self._counts.get(parent, int(start) - 1 if re.fullmatch("[0-9]{1,4}", start) else 0) + 1
-        )
-        if parent.get("type") == "A":
-            return f"{chr(ord('A') + (number - 1) % 26)}. "
-        return f"({number}) " if next(parent.iterancestors("ol"), None) is not None else f"{number}. "
+        if parent.tag != "ol" and kind not in _NUMERALS:
+            return ""
+        step = 1 if parent.get("reversed") is None else -1
+        if parent not in self._counts:
+            self._counts[parent] = _whole_number(parent.get("start"), 1 if step > 0 else len(parent)) - step
+        number = self._counts[parent] = _whole_number(element.get("value"), self._counts[parent] + step)
+        numerals = _NUMERALS.get(kind, "")
+        shown = numerals[number - 1] if 0 < number <= len(numerals) else number
+        is_part = kind != "A" and (numerals or next(parent.iterancestors("ol"), None) is not None)
+        return f"({shown}) " if is_part else f"{shown}. "
+
+    def is_data(self, table: Element) -> bool:
+        if table.get("role") == "presentation" or next(table.iter("h1", "h2", "h3", "h4"), None) is not None:
+            return False
+        has_header = next(table.iter("th"), None) is not None
+        return has_header or all(len("".join(text_of(cell).split())) < _LONGEST_CELL for cell in table.iter("td"))
+
+    def masked(self, text: str) -> str:
+        if "«/math»" in text:
+            text = _WIRIS.sub(lambda math: read_fragment(math[0].translate(_WIRIS_SIGNS), self.manuscript), text)
+        return super().masked(text)
 
     def replacement(self, element: Element, name: str) -> str | None:
         classes = element.get("class", "").split()
@@ -119,6 +160,10 @@ class _Page(Walker):
             return ""
         if name == "img":
             return self._image(element)
+        if name == "input" and element.get("type", "text") in ("text", "number"):
+            return self.manuscript.blank()
+        if (name == "u" or _UNDERLINED.search(element.get("style", ""))) and _is_only_spaces(element):
+            return self.manuscript.blank(len(text_of(element)) + text_of(element).count("\u3000"))
         if name in _TEX_TAGS or not _TEX_CLASSES.isdisjoint(classes) or "language-math" in classes:
             return self._marked(element, name, classes)
         if name in ("code", "pre", "kbd", "samp") and not element.xpath(".//math | .//*[contains(@class, 'math')]"):
@@ -162,20 +207,43 @@ class _Page(Walker):
         self.manuscript.report(
             "formula", line_of(element), "only its glyphs were saved; save the page's source instead"
         )
-        return f" {text_of(element)} "
+        return self.manuscript.unread()
 
     def _image(self, element: Element) -> str:
-        address, description = element.get("src", ""), element.get("alt", "").strip()
-        is_formula = _FORMULA_IMAGE.search(element.get("class", "")) or re.fullmatch(r"\$.+\$|\\[(\[].+", description)
-        in_address = _TEX_ADDRESS.search(address)
-        source = next(filter(None, map(element.get, _TEX_ATTRIBUTES)), "")
-        if source := source or (unquote(in_address[1]) if in_address else description if is_formula else ""):
+        address, description = element.get("src", ""), element.get("alt", "").strip()[:20_000]
+        if source := next(filter(None, map(element.get, _TEX_ATTRIBUTES)), "") or latex_in_address(address):
             return tex(source, self.manuscript)
-        if is_formula:
-            self.manuscript.report(
-                "formula", line_of(element), "it is a picture with no LaTeX in its alt text; type it in"
-            )
-        return self.manuscript.picture(address)
+        if "math" in (tree := element.get("data-mathml", "")):
+            return read_fragment(tree.translate(_WIRIS_SIGNS) if "«" in tree else tree, self.manuscript)
+        is_formula = _FORMULA_IMAGE.search(element.get("class", ""))
+        # Some editors describe a formula in words, for screen readers.
+        is_spoken = "wiris" in element.get("class", "").lower() or re.search(r"(?<![\\{\w])[a-z]{4,} ", description)
+        if _TEX_DESCRIPTION.match(description[:500]) or (is_formula and description and not is_spoken):
+            return tex(description.removeprefix("LaTeX: "), self.manuscript)
+        if not is_formula:
+            return self.manuscript.picture(address, size=size_of(element))
+        self.manuscript.report("formula", line_of(element), "it is a picture with no LaTeX in its alt text; type it in")
+        return unread_picture(address, size_of(element), self.manuscript)
+
+
+def _list_type(item: Element, parent: Element) -> str:
+    for element in (item, parent):
+        if style := _LIST_STYLE.search(element.get("style", "")):
+            return _LIST_TYPES.get(style[1], "1")
+        if kind := element.get("type"):
+            return str(kind)
+    return "1"
+
+
+def _whole_number(text: str | None, default: int) -> int:
+    return int(text) if text and re.fullmatch("[0-9]{1,4}", text) else default
+
+
+def _is_only_spaces(element: Element) -> bool:
+    inside = list(islice(element.iter(), 5))
+    return (
+        len(inside) < 5 and all(inner.tag in ("u", "span", "font") for inner in inside) and text_of(element).isspace()
+    )
 
 
 def _is_furniture(element: Element, name: str, classes: list[str]) -> bool:

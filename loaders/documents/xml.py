@@ -4,10 +4,22 @@ No schema is needed: an element is inline where its parent has text of its own, 
 """
 
 import re
+from collections.abc import Callable
 from html import escape, unescape
 
 from loaders import limits
-from loaders.documents.elements import Element, Walker, line_of, mathml, name_of, parse_xml, tex, text_of
+from loaders.documents.elements import (
+    Element,
+    Walker,
+    line_of,
+    mathml,
+    name_of,
+    parse_xml,
+    size_of,
+    tex,
+    text_of,
+    unread_picture,
+)
 from loaders.limits import Unreadable
 from loaders.model import Role
 from loaders.piece import Piece
@@ -46,8 +58,11 @@ def read(piece: Piece, manuscript: Manuscript) -> None:
     lead = len(text) - len(text.lstrip())
     if lead == len(text):
         return
-    root = parse_xml(_Entities(text, manuscript).resolve(text[lead:]).encode("utf-8", "replace"), "utf-8")
-    _Tree(manuscript).walk(root)
+
+    def left_out(entity: str) -> None:
+        manuscript.report("note", "", f"the entity {entity} is defined outside the file, and was left out")
+
+    _Tree(manuscript).walk(parse_document(text, left_out))
     for block in manuscript.blocks:
         block.line += text.count("\n", 0, lead)
         if "</" in block.text or "/>" in block.text:  # Moodle and other banks keep HTML as text.
@@ -55,12 +70,17 @@ def read(piece: Piece, manuscript: Manuscript) -> None:
     manuscript.title = next((block.text for block in manuscript.blocks[:3] if block.level), "")
 
 
+def parse_document(text: str, left_out: Callable[[str], None]) -> Element:
+    """`left_out` hears of each entity that has no value."""
+    return parse_xml(_Entities(text, left_out).resolve(text.lstrip()).encode("utf-8", "replace"), "utf-8")
+
+
 class _Entities:
     """Character entities such as `&alpha;` come from a DTD that is never loaded, so they are written out here."""
 
-    def __init__(self, text: str, manuscript: Manuscript) -> None:
+    def __init__(self, text: str, left_out: Callable[[str], None]) -> None:
         self._declared = {name: first or second for name, first, second in _DECLARED.findall(text[:100_000])}
-        self._manuscript = manuscript
+        self._left_out = left_out
         self._room = limits.MACRO_USE_CHARACTERS + len(text)
 
     def resolve(self, text: str, depth: int = 0) -> str:
@@ -79,7 +99,7 @@ class _Entities:
             return self.resolve(self._declared[name], depth + 1)
         if (character := unescape(entity[0])) != entity[0]:
             return escape(character)
-        self._manuscript.report("note", "", f"the entity {entity[0]} is defined outside the file, and was left out")
+        self._left_out(entity[0])
         return ""
 
 
@@ -100,6 +120,9 @@ class _Tree(Walker):
 
     def level(self, element: Element, name: str) -> int:
         return min(sum(1 for _ in element.iterancestors()), 6) if name in _TITLES else 0
+
+    def is_data(self, table: Element) -> bool:
+        return True
 
     def enter(self, element: Element, name: str) -> str:
         self.role = _ROLES.get(name, self.role)
@@ -122,8 +145,7 @@ class _Tree(Walker):
         if name in _FORMULAS or name == "alternatives":
             return self._formula(element, name)
         if name in _PICTURES:
-            addresses = (value for key, value in element.items() if key.endswith(("src", "href", "fileref")))
-            return self.manuscript.picture(next(addresses, ""))
+            return self.manuscript.picture(_address(element), size=size_of(element))
         if name in ("code", "preformat", "programlisting", "pre"):
             return self.manuscript.literal(text_of(element))
         return LINE_BREAK if name in ("newline", "break", "br") else " " if name == "space" else None
@@ -142,6 +164,11 @@ class _Tree(Walker):
             return None
         if not len(element) and "$" not in text_of(element):
             return tex(text_of(element), self.manuscript, display)
-        if any(kind in _PICTURES for kind, _ in inside):
-            self.manuscript.report("formula", line_of(element), "it is only a picture; add its MathML or LaTeX")
-        return None
+        if (picture := next((inner for kind, inner in inside if kind in _PICTURES), None)) is None:
+            return None
+        self.manuscript.report("formula", line_of(element), "it is only a picture; add its MathML or LaTeX")
+        return unread_picture(_address(picture), size_of(picture), self.manuscript)
+
+
+def _address(picture: Element) -> str:
+    return next((str(value) for key, value in picture.items() if key.endswith(("src", "href", "fileref"))), "")

@@ -12,7 +12,16 @@ from loaders.limits import Unreadable
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # zipfile has no one error for a damaged archive.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+ZIP_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    ValueError,
+    RuntimeError,
+    OverflowError,
+)
 
 
 class Package:
@@ -22,7 +31,7 @@ class Package:
             raise Unreadable(f"it has a password, or is in the old binary format; {self._advice}, without a password")
         try:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise self.damaged() from error
         limits.check_size(sum(member.file_size for member in self._archive.infolist()))
         self._members = {member.filename.replace("\\", "/").lower(): member for member in self._archive.infolist()}
@@ -38,8 +47,16 @@ class Package:
         try:
             with self._archive.open(member) as stream:
                 return limits.read_limited(stream)
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise self.damaged() from error
+
+    def rewritten(self, parts: dict[str, bytes]) -> bytes:
+        """The package, uncompressed, with these parts in the place of its own."""
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w") as archive:
+            for name, member in self._members.items():
+                archive.writestr(zipfile.ZipInfo(member.filename), parts.get(name) or self.read(name))
+        return copy.getvalue()
 
     def xml(self, part: str) -> Element | None:
         data = self.read(part)

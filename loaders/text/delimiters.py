@@ -19,12 +19,12 @@ ENVIRONMENTS = (
     r"|aligned|alignedat|gathered|split|[dr]?cases|numcases|array|[pbBvV]?matrix|smallmatrix|CD)\*?"
 )
 _WRAPPERS = ("equation", "equation*", "displaymath", "math", "dmath", "dmath*")
-_MATHS = rf"\$\$?|\\(?:[(\[\\$`]|begin\s*\{{({ENVIRONMENTS})\}}|(?:ce|pu|ensuremath)(?=\{{))"
+_MATHS = rf"\[\$\$?\]|\$\$?|\\(?:[(\[\\$`]|begin\s*\{{({ENVIRONMENTS})\}}|(?:ce|pu|ensuremath)(?=\{{))"
 _OPENERS = {
     "latex": re.compile(_MATHS),
     "text": re.compile(_MATHS),
     "markdown": re.compile(
-        rf"\\\\[(\[]|{_MATHS}|`+|~~~+|<(?:!--|(?i:pre|code|script|style|svg|(?:\w{{1,9}}:)?math)(?=[\s>]))"
+        rf"\\\\[(\[]|{_MATHS}|`+|~~~+|<(?:!--|(?i:pre|code|script|style|svg|img|(?:\w{{1,9}}:)?math)(?=[\s>]))"
     ),
 }
 # pandoc writes the \$ of a price in maths as \textbackslash$.
@@ -36,6 +36,7 @@ _STRAY_DOLLAR = re.compile(
 )
 _TEXT_GROUP = re.compile(r"\\(?:text\w*|[mhf]box|ce|tag\*?|intertext)\s*\{(?>(?:[^{}]|\{[^{}]*\})*)$|\{\s*$")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n")
+_IMAGE = re.compile(r'<\w+(?:"[^"]*+"|[^<>"]++){0,200}+>')
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _QUOTE_MARKS = re.compile(r"\n[ \t]*(?:>[ \t]?)+")
 _AMOUNT = re.compile(rf" ?\d[\d,.]*+[kKmM]?(?![\w^{{(])|\d[\d,.]*+(?=[{HAN}])")
@@ -90,6 +91,9 @@ class _Scanner:
             return self._inline(end)
         if mark == "$$":
             return self._display(end)
+        if mark[0] == "[":  # Anki's [$]…[/$] and [$$]…[/$$]
+            close = self._find(f"[/{mark[1:]}", end)
+            return (self._maths(end, close, "$$" in mark), close + len(mark) + 1) if close >= 0 else None
         if opener[1]:
             return self._environment(opener[1], start, end)
         if mark[-1] in "([":
@@ -234,6 +238,9 @@ class _Scanner:
 
     def _element(self, mark: str, start: int) -> Found:
         """HTML in Markdown whose content is not prose."""
+        if mark.lower() == "<img":
+            tag = _IMAGE.match(self.text, start)
+            return (self.read_element(tag[0], self.manuscript), tag.end()) if tag and self.read_element else None
         closer = "-->" if mark == "<!--" else f"</{mark[1:]}>"
         end = self._find(closer, start, len(self.text))
         if end < 0:

@@ -27,7 +27,7 @@ _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 # Restyling these changes how a document looks, and would hide what it says.
 _KEPT = re.compile(
     r"\\(?:(?:sub)*section|chapter|part|paragraph|item|title|maketitle|caption|label|emph|par|begin|end|frac|sqrt|vec"
-    r"|question|choice|[][()\\]|(?:begin|end)\{(?:document|equation|align|cases|enumerate|itemize|solution|proof)\*?\})"
+    r"|question|choice|[a-z]{3,5}choices|(?:one|two|four)ch|[][()\\]|(?:begin|end)\{(?:document|equation|align|cases|enumerate|itemize|solution|proof)\*?\})"
 )
 
 

@@ -33,6 +33,7 @@ _EMPHASIS = re.compile(
     rf"|(?<!\*)(\*\*)(?=[A-Za-z]{{3}}|[{HAN}])([^*\n]{{1,500}}?)(?<!\s)\*\*"
 )
 _ESCAPE = re.compile(r"\\([$#%&*_`\[\]<>.!+|~-])")
+_ESCAPED_SUBSCRIPT = re.compile(r"(?<=[A-Za-zΑ-ω])\\_(?=[A-Za-z0-9{])")
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _DIRECTIVE = re.compile(
     rf":(?<!\w:)(?:\w{{0,9}}(?:label|ref|_tab)|cite\w?|width):(?:{TOKEN})?|\[\^\w+\]:?"
@@ -68,7 +69,7 @@ def strip_marks(text: str, manuscript: Manuscript) -> str:
     if not _ANY_MARK.search(text):
         return text
     if "![" in text:
-        text = figures.MARKDOWN_IMAGE.sub(lambda image: manuscript.picture(figures.target(image)), text)
+        text = figures.MARKDOWN_IMAGE.sub(lambda image: _image(image, manuscript), text)
     if "\\" in text:
         text = _strip_latex(text, manuscript)
     if "<" in text:
@@ -87,6 +88,12 @@ def strip_marks(text: str, manuscript: Manuscript) -> str:
     return _ENTITY.sub(lambda entity: unescape(entity[0]), text) if "&" in text else text
 
 
+def _image(image: re.Match[str], manuscript: Manuscript) -> str:
+    address = figures.target(image)
+    latex = figures.latex_in_address(address)
+    return manuscript.maths(latex) if latex else manuscript.picture(address)
+
+
 def _script(match: re.Match[str]) -> str:
     return script(_TAG.sub("", match[2] or match[4] or "").strip("~"), (match[1] or match[3]).lower() == "p")
 
@@ -98,11 +105,12 @@ def _strip_latex(text: str, manuscript: Manuscript) -> str:
     text = _TEXT_LAYOUT.sub(" ", text)
     text = _TEXT_SYMBOL.sub(lambda symbol: TEXT_SYMBOLS[symbol[1]], _SCRIPT.sub(_script, text))
     text = _TEXT_STYLE.sub(lambda styled: styled[1] if styled[1].strip("~ ") else manuscript.literal("____"), text)
+    text = _ESCAPED_SUBSCRIPT.sub("_", text)
     return _ESCAPE.sub(lambda escape: manuscript.literal(escape[1]) if escape[1] in "*_[]~" else escape[1], text)
 
 
 def strip_html(text: str, manuscript: Manuscript) -> str:
-    text = figures.IMAGE_TAG.sub(lambda image: manuscript.picture(figures.target(image)), text)
+    text = figures.IMAGE_TAG.sub(lambda image: _image(image, manuscript), text)
     for _ in range(3):
         text = _SHORT_TAG.sub(r"\2", text)
     text = _CELL.sub(" | ", _SCRIPT.sub(_script, text))

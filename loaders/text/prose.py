@@ -125,6 +125,9 @@ def _joins(chunk: str, following: list[str], bracketed: bool, touching: bool) ->
         return True
     if (chunk == "x" and after[0].isdigit()) or (chunk[-1].isdigit() and re.match(r"\d{3}(?![\d=])", after)):
         return True  # 3 x 4, and 1 200 with a space between the thousands.
+    fraction = re.match(r"(\d{1,3})/(\d{1,3})(?![\d.])", after)
+    if fraction and int(fraction[1]) < int(fraction[2]) and re.search(r"(?<![\w./^])\d{1,3}$", chunk):
+        return True  # The mixed number 1 3/4.
     return _is_factor(chunk, following)
 
 

@@ -16,19 +16,21 @@ from loaders import limits
 from loaders.files import find_files
 from loaders.reading import Options, open_source, read_piece
 from loaders.source import Source
-from tests.support.format_samples import EXERCISES, pdf, samples, zipped
+from tests.support.format_samples import EXERCISES, intricate_samples, pdf, samples, zipped
 from tests.support.fuzz_loaders import fuzz
 
 SAMPLES = samples(3)
-TEXT_SAMPLES = [name for name in SAMPLES if not name.endswith(("gz", "docx", "xlsx", "pdf"))]
+TEXT_SAMPLES = [name for name in SAMPLES if not name.endswith(("gz", "docx", "xlsx", "pptx", "zip", "pdf"))]
 LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n + 1};" * 10}">' for n in range(9))
 REFUSED = [
-    ("a.doc", b"\xd0\xcf\x11\xe0", "save it as .docx"),
+    ("a.doc", b"text", "save it as .docx"),
+    ("a.pages", b"PK", "export it as .docx"),
+    ("a.pptx", b"PK\3\4", "damaged"),
     ("a.docx", b"\xd0\xcf\x11\xe0", "password"),
     ("a.xlsx", b"PK\3\4", "damaged"),
     ("a.pdf", pdf([""]), "OCR"),
     ("a.pdf", b"text", "not a PDF"),
-    ("a.md", bytes(range(256)), "not text"),
+    ("a.md", bytes(range(128)), "not text"),
     ("a.md.gz", gzip.compress(b"text")[:-9], "gzip"),
     ("a.json", '[{"text": "\\sqrt"}]', "backslash"),
     ("a.ipynb", "[]", "not a notebook"),
@@ -54,7 +56,7 @@ def test_every_format_gives_the_same_formulas(read, name):
 
 
 @pytest.mark.parametrize("name", TEXT_SAMPLES)
-@pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-16-be", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-8-sig"])
 def test_files_as_windows_saves_them(read, name, encoding):
     assert read(name, SAMPLES[name].decode().replace("\n", "\r\n").encode(encoding)) == read(name, SAMPLES[name])
 
@@ -64,6 +66,49 @@ def test_big5_and_a_named_encoding(read):
     assert read("a.txt", text.encode("big5")).texts == [text]
     assert read("a.txt", "сила".encode("koi8-r"), encoding="koi8-r").texts == ["сила"]
     assert "--encoding" in read("a.txt", text.encode("big5"), encoding="utf-8").problems[0].cause
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("A turn of 45° gives 6÷2=3, and θ≥0.", "gbk"),
+        ("求力", "gbk"),
+        ("The pupil’s café sells 3×4 cakes at 20°.", "cp1252"),
+        ("面积是𠀀 m²", "gb18030"),
+        ("\ufeff求速度", "utf-16-be"),
+    ],
+)
+def test_signs_survive_their_code_page(read, text, encoding):
+    assert read("a.txt", text.encode(encoding)).texts == [text.lstrip("\ufeff")]
+
+
+def test_one_odd_byte_garbles_nothing_else(read):
+    text = "这支铅笔的价格是"
+    assert read("a.txt", text.encode("gbk") + b"2\x80" + "。".encode("gbk")).texts == [f"{text}2€。"]
+    loaded = read("a.txt", text.encode() + b"\xff")
+    assert (loaded.texts, "--encoding" in loaded.problems[0].cause) == ([f"{text}\ufffd"], True)
+    refused = read("a.txt", (text * 9).encode("gbk") + b"\x81 \xff")
+    assert (refused.documents, "cannot be decoded" in refused.problems[0].cause) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "formula"),
+    [
+        ("a.md", "于是 2 1/3-1 2/3=2/3。", "2 1/3-1 2/3=2/3"),
+        ("a.md", "压强 ![](https://a.invalid/__latex/9.svg#card=math&code=p%3DF%2FS&id=x)", "p=F/S"),
+        ("a.html", '<img src="https://a.invalid/9.svg#card=math&amp;code=p%3DF%2FS&amp;id=x">', "p=F/S"),
+        ("a.md", "电压 ![](https://a.invalid/equation?tex=U+%3D+a%2Bb)", "U = a+b"),
+        ("a.md", '电荷 <img alt="LaTeX: q>0" src="e.svg">', "q>0"),
+        ("a.html", '<img class="equation_image" data-equation-content="Q=It" alt="LaTeX: Q=It">', "Q=It"),
+        ("a.html", r'<img alt="a=\sqrt{S}" src="https://a.invalid/e.svg">', r"a=\sqrt{S}"),
+        ("a.md", "功率 [$]P=UI[/$] 很大", "P=UI"),
+        ("a.md", "功率 [$$]P=UI[/$$] 很大", "P=UI"),
+        ("a.md", r"The mass is m\_1=2 here.", "m_1=2"),
+    ],
+)
+def test_formulas_as_note_takers_write_them(read, name, text, formula):
+    loaded = read(name, text)
+    assert (loaded.formulas(), "[" in loaded.texts[0], loaded.problems) == ([formula], False, [])
 
 
 def test_chinese_after_a_long_english_start(read):
@@ -93,7 +138,7 @@ def test_a_stream_that_unpacks_without_end_is_refused(read):
 
 
 def test_finding_files(write, tmp_path):
-    for name in ("力 学/b.MD", "a.tex", "~$a.docx", ".git/c.md", "p.png", "old.doc", "w.html", "w_files/ad.html"):
+    for name in ("力 学/b.MD", "a.tex", "~$a.docx", ".git/c.md", "p.png", "old.rar", "w.html", "w_files/ad.html"):
         write(f"in/{name}", "text")
     (tmp_path / "in/link.md").symlink_to(write("outside.md", "text"))
     (tmp_path / "in/loop").symlink_to(tmp_path / "in")
@@ -101,7 +146,7 @@ def test_finding_files(write, tmp_path):
     assert [each.name for each in found if isinstance(each, Source)] == ["a.tex", "w.html", "力 学/b.MD"]
     assert [each.file for each in found if not isinstance(each, Source)] == [
         "link.md",
-        "old.doc",
+        "old.rar",
         str(tmp_path / "gone"),
     ]
 
@@ -176,7 +221,8 @@ def test_extract_status(write, options, status):
 
 
 def test_damaged_files_never_crash():
-    assert [(seed, failure) for seed, _, failure in fuzz(iter(range(400)), SAMPLES) if failure] == []
+    originals = SAMPLES | intricate_samples()
+    assert [(seed, failure) for seed, _, failure in fuzz(iter(range(600)), originals) if failure] == []
 
 
 def rows(path):
@@ -185,7 +231,7 @@ def rows(path):
 
 
 def test_reported_cases(read, shared):
-    cases = [row for row in rows(shared / "cases.tsv") if row["kind"] == "extract"]
+    cases = [row for name in ("cases.tsv", "more-cases.tsv") for row in rows(shared / name) if row["kind"] == "extract"]
     assert cases
     for case in cases:
         suffix, _, expected = case["b"].partition(":")

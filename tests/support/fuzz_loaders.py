@@ -25,6 +25,8 @@ $ $$ \( \) \[ \] \\( { } [ ] ( ) ` ``` ~~~ ~ * ** _ ^ | < > & ; , " ' % # = - . 
 \begin{enumerate} \item \item[ \section{ \text{ \ce{ \def\a{\a\a}\a \newcommand{\b}[1]{\b{#1#1}}\b
 \let\c \def \input{sample} \iffalse \verb| \includegraphics{ \title{ <m:f> <m:e/> <m:d/> <m:nary/>
 <w:tr/> <w:r> null 1e999 [[ {"text": 解： 【答案】 参考答案 一、 F浮 （ ， ² →
+:: {= ~%50% #### -> \= {# 0.0E+ ?/? [h] ; -1 99999999999 <tr> <table> </table> \begin{tabular} \end{tabular} \multirow{
+\fillin[ \fourchoices{ \begin{question} [$] [/$] «math» «/math» <img <a:br/> <a:tc/> <p:grpSp/>
 """
 FRAGMENTS = [
     *_MARKS.split(),
@@ -86,7 +88,7 @@ def run_case(seed: int, originals: dict[str, bytes], folder: Path) -> tuple[Path
     """The file that was tried, and its traceback if it failed."""
     chance = random.Random(seed)
     name = chance.choice(sorted(originals))
-    is_package = originals[name].startswith(b"PK") and chance.random() < 0.8
+    is_package = name.endswith(("docx", "xlsx", "pptx")) and chance.random() < 0.8
     path = folder / name
     path.write_bytes((mutate_package if is_package else mutate)(originals[name], chance))
     signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)

@@ -15,6 +15,7 @@ from loaders.files import find_files
 from loaders.formats import FORMATS, suffix_of
 from loaders.limits import Unreadable
 from loaders.model import Fault, Paragraph
+from loaders.piece import Record
 from loaders.reading import Options, Piece, open_source
 from loaders.source import Source
 from loaders.text.manuscript import Block, Manuscript
@@ -83,8 +84,9 @@ def _pieces(path: Path, warn: Warn) -> dict[str, Piece]:
         for piece in open_source(source, Options()) if isinstance(source, Source) else [source]:
             if isinstance(piece, Fault):
                 warn(f"{piece.file}: {piece.cause}")
-            elif isinstance(source, Source):
-                pieces[source.path] = piece
+            elif isinstance(source, Source) and not isinstance(piece.content, Record):
+                # A document in an archive is named below the archive's own name.
+                pieces[source.path / piece.name.removeprefix(source.name).lstrip("/")] = piece
     included = {file for own, piece in pieces.items() for file in piece.files if file != own}
     return {piece.name: piece for own, piece in pieces.items() if own not in included}
 

@@ -1,0 +1,1 @@
+"""Older and foreign office files, which LibreOffice turns into the formats that gougu reads itself."""

@@ -1,0 +1,1 @@
+"""Slides: what their shapes hold, and in which order a person reads them."""
