@@ -63,9 +63,14 @@ def in_line(content):
     return f'<draw:frame text:anchor-type="as-char" {SIZE}>{content}</draw:frame>'
 
 
-def open_document(kind, body):
+def open_document(kind, body, objects=()):
     media = f"application/vnd.oasis.opendocument.{kind}"
     entries = "".join(f'<m:file-entry m:full-path="{path}" m:media-type="{media}"/>' for path in ("/", "content.xml"))
+    files = {f"Object {n}": data for n, data in enumerate(objects)}
+    entries += "".join(
+        f'<m:file-entry m:full-path="{n}" m:media-type="application/vnd.sun.star.oleobject"/>' for n in files
+    )
+    files |= {f"ObjectReplacements/{name}": base64.b64decode(PIXEL) for name in files}
     parts = {
         "mimetype": media,
         "META-INF/manifest.xml": f'<m:manifest xmlns:m="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">'
@@ -73,7 +78,7 @@ def open_document(kind, body):
         "content.xml": f"<office:document-content {NAMESPACES}><office:body><office:{kind}>{body}</office:{kind}>"
         "</office:body></office:document-content>",
     }
-    return zipped({name: text.encode() for name, text in parts.items()})
+    return zipped({name: text.encode() for name, text in parts.items()} | files)
 
 
 @pytest.fixture(scope="module")
@@ -144,8 +149,9 @@ def test_odt_formulas(read):
 @needs_libreoffice
 def test_each_slide_of_a_ppt_keeps_its_own_objects(read, saved_as):
     objects = [mathtype("F"), mathtype("G"), mathtype(equation=b"damaged")]
-    pages = "".join(f"<draw:page><draw:frame {SIZE}>{embedded(data)}</draw:frame></draw:page>" for data in objects)
-    loaded = read("a.ppt", saved_as("ppt", "a.odp", open_document("presentation", pages)))
+    frames = (f'<draw:frame {SIZE}><draw:object-ole xlink:href="./Object {n}"/></draw:frame>' for n in range(3))
+    pages = "".join(f"<draw:page>{frame}</draw:page>" for frame in frames)
+    loaded = read("a.ppt", saved_as("ppt", "a.odp", open_document("presentation", pages, objects)))
     assert loaded.texts == [r"$a=\frac{F}{m}$", r"$a=\frac{G}{m}$", UNREAD_FORMULA]
     assert [(fault.kind, fault.place) for fault in loaded.problems] == [("formula", "page 3")]
 
