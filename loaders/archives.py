@@ -21,6 +21,8 @@ from loaders.source import Source
 _ENCRYPTED, _NAMED_IN_UTF8 = 1, 1 << 11
 # A name of 100 Chinese characters is legal on Windows, and too long for the 255 bytes that Linux allows.
 _NAME_BYTES = 230
+# A backup may lie among the documents, and holds copies of them.
+_IN_BACKUPS = "store.nq"
 _CONTROLS = dict.fromkeys(range(32))
 _PASSWORD = "it has a password; unpack the archive and index the folder"
 
@@ -62,6 +64,8 @@ class _Unpacker:
             raise Unreadable("it is damaged, or not a zip archive; download it again, or unpack it yourself") from error
         with archive:
             members = archive.infolist()
+            if _IN_BACKUPS in archive.namelist():
+                raise Unreadable("it is a backup of a store, and no document; open it with gougu restore")
             self._admit(members)
             if {member.flag_bits & _ENCRYPTED for member in members if member.file_size} == {_ENCRYPTED}:
                 raise Unreadable(_PASSWORD)

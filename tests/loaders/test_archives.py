@@ -71,12 +71,13 @@ def locked():
     [
         (b"text", "not a zip"),
         (zipped({"a.png": b""}), "no documents"),
+        (zipped({"store.nq": b"", "a.md": b"copy"}), "gougu restore"),
         (locked(), "password"),
         (zipped({"a.zip": zipped({"a.md": bytes(30 << 20)})}), "times its size"),
         (zipped({f"{number}.md": b"" for number in range(11)}), "10 files"),
         (zipped({"a.zip": zipped({"a.zip": zipped({"a.md": b"text"})})}), "inside 2 other"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_refusals(read, monkeypatch, content, cause):
     monkeypatch.setattr(limits, "ARCHIVE_MEMBERS", 10)

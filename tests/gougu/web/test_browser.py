@@ -184,7 +184,7 @@ def test_from_ones_own_paper_to_a_printed_worksheet(visit, own_server, writer, c
     check(page)
     page.get_by_role("button", name="开始添加").click()
     expect(page.locator("h1")).to_contain_text("已添加")
-    expect(page.locator(".problems[open]")).to_contain_text("另存为 .docx")
+    expect(page.locator(".problems[open]")).to_contain_text("格式与扩展名不符")
     check(page)
     search(page, "牛顿第二定律")
     page.get_by_role("button", name="全选本页").click()
