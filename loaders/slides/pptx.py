@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
+from loaders import symbol_font
 from loaders.documents.elements import Element, name_of
 from loaders.model import UNREAD_FORMULA
-from loaders.office import symbol_font
 from loaders.office.equations import latex, omml
 from loaders.office.equations.joining import Equation, join_neighbours
 from loaders.office.equations.objects import object_to_latex
