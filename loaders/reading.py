@@ -24,7 +24,7 @@ from loaders.problems.extents import record_extent
 from loaders.problems.layout import cut_at_markers
 from loaders.problems.papers import documents_of
 from loaders.problems.parts import mark_record
-from loaders.problems.twins import twin_of
+from loaders.problems.twins import twins_of
 from loaders.source import Source, real_path
 from loaders.text.delimiters import mask
 from loaders.text.manuscript import Block, Manuscript
@@ -107,12 +107,12 @@ def _open_document(form: Format, data: bytes, source: Source, options: Options) 
 
 
 def _with_twin(piece: Piece, source: Source) -> Piece:
-    if piece.options.split is False or (name := twin_of(source.path)) is None:
+    if piece.options.split is False or not (twins := twins_of(source.path)):
         return piece
-    path = source.path.with_name(name)
+    path = twins[0]
     if not real_path(path).is_relative_to(source.root) or not path.is_file():
         return piece
-    twin = next(open_source(Source(path, source.root, name), piece.options))
+    twin = next(open_source(Source(path, source.root, path.name), piece.options))
     if isinstance(twin, Fault):
         return replace(piece, files=(*piece.files, path))
     return replace(piece, files=(*piece.files, path, *twin.files), twin=twin)

@@ -154,12 +154,14 @@ def _problem(identifier: str, title: str, label: str, exercise: Exercise, manusc
 
 
 def _with_formulas_in_sentences(blocks: list[Block], manuscript: Manuscript) -> list[Block]:
-    """Solutions give each equation a line of its own. It belongs to the words that lead to it."""
+    """Solutions give each equation a line of its own. It belongs to the words that lead to it, as a lone stop does."""
     joined: list[Block] = []
     for block in blocks:
         last = joined[-1] if joined else None
         is_open = last and last.role == block.role == "solution" and not last.table and len(last.text) < 500
-        if last and is_open and manuscript.is_formula(block.text):
+        if last and last.role == block.role and not last.table and block.text in (";", "；", "。", "．"):
+            joined[-1] = replace(last, text=last.text + block.text)
+        elif last and is_open and manuscript.is_formula(block.text):
             joined[-1] = replace(last, text=f"{last.text}\n{block.text}")
         else:
             joined.append(block)

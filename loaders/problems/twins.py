@@ -19,11 +19,16 @@ def names_answers(name: str) -> bool:
     return _ANSWERS.search(stem) is not None and not re.search("[含及附带无]参考答案", stem)
 
 
-def twin_of(path: Path) -> str | None:
-    if names_answers(path.name):
-        return None
-    names = _answer_files(path.parent, path.parent.stat().st_mtime_ns).get(_core(path.name), [])
-    return min(names, key=lambda name: (suffix_of(name) != suffix_of(path.name), name), default=None)
+def twins_of(path: Path) -> list[Path]:
+    """The likeliest first: that of the paper's own format."""
+    try:
+        files = {} if names_answers(path.name) else _answer_files(path.parent, path.parent.stat().st_mtime_ns)
+    except OSError:  # A file may be readable in a folder that cannot be listed.
+        return []
+    names = files.get(_core(path.name), [])
+    return [
+        path.with_name(name) for name in sorted(names, key=lambda name: (suffix_of(name) != suffix_of(path.name), name))
+    ]
 
 
 def _stem(name: str) -> str:

@@ -19,6 +19,7 @@ _LIMITS: dict[str, tuple[str, ...]] = {"msub": ("sub",), "munder": ("sub",), "ms
 _LIMITS |= dict.fromkeys(("msubsup", "munderover"), ("sub", "sup"))
 _BIG = frozenset("∑∏∐∫∬∭∮⋃⋂⋀⋁")
 _FENCES = frozenset("()[]{}|‖⟨⟩⌊⌋⌈⌉") | INVISIBLE
+_OPENERS, _CLOSERS = frozenset("(["), frozenset(")]")
 _SIGNS = frozenset("+−±×÷⋅∗=<>≤≥⩽⩾≠≈⇒⇔")
 _BARS = frozenset("\u0332\u0305‾¯_")
 # Word takes an accent as a combining character.
@@ -52,13 +53,26 @@ def _run(text: str, **properties: str) -> Element:
 
 
 def _row(elements: list[Element]) -> list[Element]:
-    row, rest = [], iter(elements)
+    row: list[Element] = []
+    rest = iter(elements)
+    # Where each bracket that is still open stands in the row.
+    opened: list[int] = []
     for element in rest:
         if element.tag in _LIMITS and element[0].text in _BIG:
             row.append(_big_operator(element, next(rest, None)))
+        elif element.tag in ("msub", "msup", "msubsup") and element[0].text in _CLOSERS and opened:
+            # The script of (a+b)² stands on the whole bracket, and LibreOffice cannot set it on the closing sign.
+            start = opened.pop()
+            [scripted] = _converted(element)
+            scripted.find(_M + "e")[:0] = row[start:]
+            row[start:] = [scripted]
         elif _dangles(element, elements):
             row.append(_run(element.text, nor="1"))
         else:
+            if element.text in _OPENERS:
+                opened.append(len(row))
+            elif element.text in _CLOSERS and opened:
+                opened.pop()
             row += _converted(element)
     return row
 

@@ -18,6 +18,7 @@ from kg.store.library.reports import Report
 from kg.vocabulary import digest, source_iri
 from loaders.files import find_files
 from loaders.model import Fault
+from loaders.problems.twins import twins_of
 from loaders.reading import Options
 from loaders.source import Source
 
@@ -106,7 +107,8 @@ class _Run:
                 file = self._by_path.get(path) or self._new_file(source)
                 options = ({} if self.forget_options else file.options) | self.given
                 self.change.mention(file)
-                if (file.options, file.reader, file.stamp) == (options, current_reader(), _stamp([path, *file.needs])):
+                stamp = _stamp([path, *sorted({*file.needs, *map(str, twins_of(source.path))})])
+                if (file.options, file.reader, file.stamp) == (options, current_reader(), stamp):
                     report.unchanged_files += 1
                 else:
                     yield from self._read(file, source, options)
@@ -140,7 +142,7 @@ class _Run:
         file.root, file.drive = str(source.root), self._drive_of(source.path.parent)
         file.size_and_time = repr(_state(file.path)[:2])
         before = file.stamp = _stamp([file.path])
-        needs: set[Path] = set()
+        needs = set(twins_of(source.path))
         yield from changed_pieces(self.change, file, source, needs)
         if file.stamp == before == _stamp([file.path]):
             file.needs = sorted(map(str, needs))

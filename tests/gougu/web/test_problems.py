@@ -1,6 +1,7 @@
 """A paper's structure, from its file through the store to pages and worksheets."""
 
 import io
+import shutil
 from dataclasses import replace
 from zipfile import ZipFile
 
@@ -130,3 +131,13 @@ def test_a_hit_shows_its_whole_question_and_a_page_its_facts(paper_server):
     assert "据此完成" in hit.text() and "(2)求路程" in hit.text() and hit.css("table") and "绝不外传" not in hit.text()
     page = paper_server.client.get("/document", params={"id": "矿车.docx#1"}, headers={"accept-language": "zh"}).text
     assert "题型: 单选题" in page
+
+
+def test_answers_that_arrive_later_reach_their_paper(tmp_path, paper_server):
+    store = shutil.copytree(paper_server.store, tmp_path / "store")
+    (folder := tmp_path / "papers").mkdir()
+    for name, text in (("周测试题.md", "1. 求功。\n2. 求力。"), ("周测答案.md", "1. 三焦\n2. 四牛")):
+        (folder / name).write_text(text, encoding="utf-8")
+        run_gougu("index", folder, "--store", store)
+    query = 'SELECT ?text { ?problem gg:id "周测试题.md#2" ; gg:has_paragraph/gg:text ?text }'
+    assert "四牛" in run_gougu("query", query, "--store", store).stdout

@@ -27,6 +27,7 @@ FORMULAS = [
     r"\begin{pmatrix}1&2\\3&4\end{pmatrix}",
     r"\binom{n}{k}<1",
     r"F_{合}=ma",
+    r"y=2((a+b)^2+1)_n",
 ]
 WRITERS = {"docx": word, "md": texts.markdown, "tex": texts.latex, "csv": texts.table}
 
