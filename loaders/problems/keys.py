@@ -19,6 +19,7 @@ _PAIR = re.compile(r"(\d{1,3}) ?[.．、:：)]? ?([A-H]{1,6})[\s,，;；.。]*")
 _LATER_NUMBER = re.compile(r"(?<=[\s;；。])(\d{1,3}) ?[.．、]")
 _FIRST_IN_HEADING = re.compile(r"(?<=[\s:：)）])\d{1,2} ?(?:[．、]|\.(?!\d)|[~～-] ?\d+ ?[.．、:：]? ?[A-H])")
 _LETTERS = re.compile(r"(?:[A-H][\s,，、]*){4,60}$")
+_LETTER_FIRST = re.compile(r"([A-E]{1,5})(?:\s+(?![\s、点项选正错A-E])|(?=由|因为|根据))(?=\S{2})")
 _CELL_NUMBER = re.compile(r"第?[(（]?(\d{1,3})[)）.．、]?题?")
 _NUMBERS_LABEL = re.compile(r"题\s*[号序次目]|序号|(?i:question|q|no\.?|number)")
 _ANSWERS_LABEL = re.compile(r"答\s*案|选\s*项|(?i:answer|ans|key)")
@@ -251,7 +252,14 @@ def attach(key: list[Line], exercises: list[Exercise], manuscript: Manuscript) -
         target.append(line.block if is_heading or target is not rest else replace(line.block, role="solution"))
     for owner, blocks in owned:
         blocks = _without_question(blocks, owner, manuscript)
-        mark_answer(blocks, manuscript)
+        # Keys often run the solution on from the letter: 2. D 由题可知….
+        has_options = any(markers.OPTION.match(line.words) for line in owner.lines)
+        if blocks and has_options and (letter := _LETTER_FIRST.match(blocks[0].text)):
+            owner.answers.append(replace(blocks[0], text=letter[1], role="answer", level=0))
+            blocks[0].text = blocks[0].text[letter.end() :]
+            mark_answer(blocks, manuscript, "solution")
+        else:
+            mark_answer(blocks, manuscript)
         owner.answers += blocks
     return rest
 

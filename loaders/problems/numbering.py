@@ -31,7 +31,7 @@ _GROUP_WORDS = re.compile(
     rf"^.{{0,8}}(?:{markers.TYPE_WORDS})题|每小?[题空]|\d ?[个道]?小题|各题|本大题|^.{{0,8}}题[:：(（]"
 )
 _BRACKETED = re.compile(r"[(（][^()（）]*[)）]|\s")
-_CHOICE = re.compile(r"\s*[A-H√×]{1,6}\s*(?:[.．。;；]?\s*$|[【\[解])")
+_CHOICE = re.compile(r"\s*[A-H√×]{1,6}\s*(?:[.．。;；]?\s*$|[【\[解]|由题|因为|提示)")
 
 
 @dataclass(eq=False, slots=True)

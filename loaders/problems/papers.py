@@ -22,6 +22,8 @@ _ONLY_ANSWERS = re.compile(
 _FLOATING = re.compile(rf"\A((?:{TOKEN}\s*)++)(.+)", re.DOTALL)
 # More text than this after a number, with no sign of an answer, is the prose of a lesson.
 _LONGEST_QUESTION = 1_500
+# The characters that a paper's title and its lines for name and class may take.
+_HEAD = 100
 
 Item = Exercise | Line
 
@@ -109,21 +111,24 @@ def _is_paper(papers: list[tuple[list[Item], list[Line]]], exercises: list[Exerc
     )
     has_sections = any(line.is_break and re.search(f"(?:{markers.TYPE_WORDS})题", line.words) for line in loose)
     is_titled = bool(markers.PAPER_WORDS.search(title)) and not _LESSON_WORDS.search(title)
-    is_declared = has_sections or is_titled or any(key for _, key in papers)
+    has_key = any(key for _, key in papers)
     asked = 0
     for exercise in exercises:
         length = sum(len(line.block.text) for line in exercise.lines)
-        if is_declared or exercise.is_answered:
+        if has_sections or has_key or exercise.is_answered:
             asked += length
         else:
-            own = min(length, _LONGEST_QUESTION) if exercise.evidence else length // 2
+            own = min(length, _LONGEST_QUESTION) if exercise.evidence else min(length, _LONGEST_QUESTION) // 2
             asked, prose = asked + own, prose + length - own
     asking = sum(exercise.evidence > 0 for exercise in exercises) / len(exercises)
     is_worked = any(exercise.number.style.startswith(("例", "典例", "example")) for exercise in exercises)
     if _LESSON_WORDS.search(title) or (is_worked and not is_titled):
         return asking >= 0.9 and prose <= 0.03 * asked
-    if is_declared:
-        return (asking >= 0.3 or any(key for _, key in papers)) and prose <= 0.6 * asked + (200 if is_titled else 30)
+    if has_sections or has_key:
+        return (has_key or asking >= 0.3) and prose <= 0.6 * asked + _HEAD
+    # A title is the weakest sign, since a lesson may be about tests.
+    if is_titled:
+        return asking >= 0.5 and prose <= 0.4 * asked + _HEAD
     return asking >= 0.6 and prose <= 0.25 * asked
 
 

@@ -96,13 +96,13 @@ def mark_problem(blocks: list[Block], manuscript: Manuscript, has_key: bool) -> 
     return _without_filled_answers(blocks, manuscript), is_unsure
 
 
-def mark_answer(blocks: list[Block], manuscript: Manuscript) -> None:
+def mark_answer(blocks: list[Block], manuscript: Manuscript, first: Role = "") -> None:
     """An entry of a key. Up to its first marker it is the answer if it is brief, and otherwise a solution."""
     opening = list(takewhile(lambda block: not markers.is_answer_marker(block.text), blocks))
     text = manuscript.source("".join(block.text for block in opening))
     is_brief = len(text) < 100 and not re.search("解[得:：]|证明|由|因为|∵|所以", text)
     is_explained = len(opening) < len(blocks) and blocks[len(opening)].text.startswith(("【", "解析"))
-    role: Role = "answer" if is_brief or is_explained else "solution"
+    role: Role = first or ("answer" if is_brief or is_explained else "solution")
     for index, block in enumerate(blocks):
         marked = _marked_role(_opening(block, manuscript), blocks, index, role)
         block.role = role = marked if marked in ANSWER_ROLES else role
