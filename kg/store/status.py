@@ -11,8 +11,9 @@ from typing import Any, TypedDict
 from pyoxigraph import DefaultGraph
 
 from kg.store.editing.additions import read_additions
-from kg.store.generations import FORMAT, Generation, Store, StoreError, fingerprint
-from kg.store.writer import is_being_written
+from kg.store.generations import FIGURE_NAME, FORMAT, Generation, Store, StoreError, fingerprint
+from kg.store.library.catalogue import Catalogue, require_catalogue
+from kg.store.writer import is_being_written, read_sources
 from kg.triples import pairs
 from kg.vocabulary import GG
 
@@ -46,7 +47,7 @@ def status_of(store: Store, *, verify: bool = False) -> Status:
         generation.verify()
         if not generation.manifest.triples:
             _read_triples(generation)
-        _verify_figures(generation)
+        _verify_files(generation)
     is_whole = generation.is_whole(generation.manifest.files if verify else ())
     is_current = generation.manifest.fingerprint == fingerprint()
     return Status(
@@ -84,12 +85,19 @@ def _read_triples(generation: Generation) -> None:
             deque(triples.quads_for_pattern(None, None, target, graph), maxlen=0)
 
 
-def _verify_figures(generation: Generation) -> None:
-    """A figure's name is the hash of its content."""
-    for name in sorted({name for _, names in pairs(generation.triples, GG.figures) for name in names.split()}):
-        path = generation.store.figure(name)
-        if not path or hashlib.sha256(path.read_bytes()).hexdigest() != path.stem:
-            raise StoreError(f"the store's figures/{name} is damaged or missing; copy it from a backup's zip file")
+def _verify_files(generation: Generation) -> None:
+    """A figure and a kept file are named by the hash of their content."""
+    if not generation.store.replica_mark.exists():
+        require_catalogue(generation.store, read_sources(generation.folder))
+    catalogue = Catalogue.of(generation)
+    figures = {name for _, names in pairs(generation.triples, GG.figures) for name in names.split()}
+    paths = [generation.store.figures / name for name in figures if FIGURE_NAME.fullmatch(name)]
+    for path in sorted([*paths, *map(catalogue.keep.path, filter(None, catalogue.kept_names()))]):
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() == path.stem:
+                continue
+        name = f"{path.parent.name}/{path.name}"
+        raise StoreError(f"the store's {name} is damaged or missing; copy it from a backup's zip file")
 
 
 def _count(generation: Generation, kind: object) -> int:

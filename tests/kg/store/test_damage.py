@@ -193,3 +193,18 @@ def test_a_command_that_is_stuck_on_decay_ends(bank, gougu):
         timeout=100,
     )
     assert MESSAGE in done.stderr and done.returncode == 1
+
+
+def test_what_was_removed_is_verified_and_outlives_a_cut_catalogue(bank):
+    bank.run("remove", "q0")
+    catalogue = bank.store.current().folder / "sources.json"
+    intact = catalogue.read_bytes()
+    catalogue.write_bytes(intact[:50])
+    before = contents(bank.path)
+    for command in (["remove", "q1"], ["status", "--verify"]):
+        assert "sources.json" in bank.run(*command, status=1).stderr
+    assert bank.search("勾股定理") and contents(bank.path) == before
+    catalogue.write_bytes(intact)
+    bank.run("status", "--verify")
+    max((bank.path / "kept").iterdir()).write_bytes(b"other")
+    assert "kept/" in bank.run("status", "--verify", status=1).stderr
