@@ -17,7 +17,7 @@ from loaders.banks import columns as banks
 from loaders.decoding import decode
 from loaders.formats import FORMATS, Format, quiz_format, refusal, suffix_of
 from loaders.limits import Unreadable
-from loaders.model import Document, Fault
+from loaders.model import UNREAD_FIGURE, Document, Fault
 from loaders.neighbours import Neighbours
 from loaders.piece import Options, Piece, Record, Rejected
 from loaders.problems.extents import record_extent
@@ -153,9 +153,13 @@ def _read_file(piece: Piece, manuscript: Manuscript) -> list[Document]:
         or PurePosixPath(piece.name.removesuffix(".gz")).stem
     )
     if not manuscript.blocks:
-        manuscript.report("file", "", "it holds no text")
-        return []
-    return documents_of(piece.name, title, manuscript, piece.options.split, lambda: _read_twin(piece.twin, manuscript))
+        raise Unreadable("it holds no text")
+    split = piece.options.split
+    documents = documents_of(piece.name, title, manuscript, split, lambda: _read_twin(piece.twin, manuscript))
+    texts = (paragraph.text for document in documents for paragraph in document.paragraphs)
+    if not any(text.replace(UNREAD_FIGURE, "").strip() for text in texts):
+        raise Unreadable("it has no text layer, only pictures; if it is a scan, run text recognition (OCR) on it")
+    return documents
 
 
 def _read_twin(twin: Piece | None, manuscript: Manuscript) -> list[Block]:

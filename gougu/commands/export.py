@@ -86,12 +86,15 @@ def backup(output: Path, store: "Store") -> None:
     from kg.store.copies.backups import BACKUP_TRIPLES, pack_files
     from kg.store.copies.export import Selection, write_export
     from kg.store.editing.opening import open_generation
+    from kg.store.library.catalogue import is_of_this_format
     from kg.store.writer import read_sources
 
     if output.suffix.lower() != ".zip":
         raise click.BadParameter("a backup is a zip file; end its name in .zip", param_hint="--output")
     # A store of format 1 does not keep its uploads itself until it has been opened.
-    generation = store.current() if "files" in read_sources(store.current().folder) else open_generation(store)
+    if not is_of_this_format(read_sources(store.current().folder)):
+        open_generation(store)
+    generation = store.current()
     with (
         written_whole(output) as file,
         zipfile.ZipFile(

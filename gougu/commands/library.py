@@ -49,11 +49,12 @@ Row = tuple[dict[str, Any], list[str]]
 def _file_rows(catalogue: "Catalogue", file_id: str | None) -> list[Row]:
     from kg.store.library.listing import documents_of, listed_files
     from kg.store.library.reports import FileReport
+    from kg.triples import writable
 
     rows: list[Row] = []
     for file in [catalogue.file(file_id)] if file_id else listed_files(catalogue):
         report = FileReport.of(file)
-        fields = report.as_json() | {"path": file.path, "upload": file.upload, "options": file.options}
+        fields = report.as_json() | {"path": writable(file.path), "upload": file.upload, "options": file.options}
         lines = [f"{file.id}: {counted(report)}"]
         if file_id:
             documents = documents_of(catalogue, file)

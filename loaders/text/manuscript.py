@@ -133,7 +133,7 @@ class Manuscript:
                 self.blocks.append(Block(stripped, line, page, role, level))
             line = line and line + count_lines(part)
 
-    def report(self, kind: Literal["file", "formula", "figure", "note"], place: str, cause: str) -> None:
+    def report(self, kind: Literal["formula", "figure", "note"], place: str, cause: str) -> None:
         self.faults.append(Fault(kind, self.file, place, cause))
 
     def source(self, text: str) -> str:

@@ -14,7 +14,7 @@ from starlette.datastructures import UploadFile
 
 from formulas.errors import GouguError
 from gougu.server.service import Service
-from kg.store.editing.uploading import add_uploads
+from kg.store.editing.uploading import COMPANIONS, add_uploads
 from kg.store.generations import Store
 from kg.store.library.reports import Report
 from loaders.formats import ADVICE, FORMATS, suffix_of
@@ -23,8 +23,6 @@ from loaders.reading import Options
 MAX_MEGABYTES = 500
 MAX_FILES = 2000
 KEPT_REPORTS = 20
-# They are no documents, but a document beside them may use them.
-COMPANIONS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg", ".tif", ".tiff", ".wmf", ".emf", ".sty")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ A caller says which stored documents are `stale`, and then adds what takes their
 come. At the end the stale ones that are left go too, attachments pass on, and all that went is kept as removals.
 """
 
-import copy
+import json
 import re
 import time
 from collections import Counter, defaultdict
@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain, count
+from typing import Any
 
 from pyoxigraph import NamedNode
 
@@ -24,7 +25,14 @@ from kg.store.editing.corpus import Corpus
 from kg.store.editing.opening import editing
 from kg.store.generations import Store, StoreError
 from kg.store.library.attachments import Attachments, attachments_of
-from kg.store.library.catalogue import Catalogue, File, is_named_after, number_file, require_catalogue
+from kg.store.library.catalogue import (
+    Catalogue,
+    File,
+    is_named_after,
+    is_of_this_format,
+    number_file,
+    require_catalogue,
+)
 from kg.store.library.keeping import Keep
 from kg.store.library.kinship import Kinship
 from kg.store.library.likeness import Judge
@@ -63,7 +71,8 @@ def tidy(store: Store, wait: float) -> None:
         return
     with writer(store, wait=wait):
         generation = store.current()
-        require_catalogue(store, read_sources(generation.folder))
+        if not is_of_this_format(read_sources(generation.folder)):
+            return
         catalogue = Catalogue.of(generation)
         keep.show_uploads(catalogue.uploads())
         # A backup of an older generation may still be reading them.
@@ -76,7 +85,7 @@ class Change:
         self.draft = draft
         self.triples = draft.triples
         self.corpus = Corpus(draft, workers)
-        self.catalogue = Catalogue(draft.store, copy.deepcopy(draft.sources), draft.triples)
+        self.catalogue = Catalogue(draft.store, _copied(draft.sources), draft.triples)
         self.kinship = Kinship(self.catalogue, lambda: self.judge)
         self.report = Report()
         # By source, the stored documents that this change has not yet shown again.
@@ -91,7 +100,7 @@ class Change:
         self.reread: set[str] = set()
         self.next_versions: dict[str, str] = {}
         self._files = dict(self.catalogue.files)
-        self._before = {record["source"]: record for record in draft.sources.get("files", [])}
+        self._before = {record["source"]: record for record in _copied(self.catalogue.stored())["files"]}
         self._ids = self.catalogue.ids()
         self._succession = Succession(self.triples, lambda: self.judge)
         self._follows = bool(draft.manifest.documents or self.catalogue.removals)
@@ -99,6 +108,7 @@ class Change:
         self._kin: dict[str, str] = {}
         self._outcomes: dict[str, tuple[Outcome, str]] = {}
         self._added: set[str] = set()
+        self._faulty: set[str] = set()
         self._arrivals: Counter[str] = Counter()
         self._clashes: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
 
@@ -140,6 +150,7 @@ class Change:
 
     def note(self, file: File, fault: Fault, piece: str = "") -> None:
         self.report.faults.append(fault)
+        self._faulty.add(file.source)
         file.faults.setdefault(piece, []).append([fault.kind, fault.file, fault.place, fault.cause])
         if fault.kind in SKIPPING:
             # Read it again next time, so that the import is not reported as clean.
@@ -262,7 +273,7 @@ class Change:
             # A few rows copied from a bank on an unplugged drive do not stand for the whole of it.
             is_excerpt = file.is_bank and not self._files[heir].upload and 2 * self._arrivals[heir] <= file.documents
             return [] if is_excerpt else stale
-        faults = faults_of(file)
+        faults = faults_of(file) if file.source in self._faulty else []
         unreadable = tuple("" if f.file == file.name else f.file for f in faults if f.kind == "file")
         rejected = {fault.place for fault in faults if fault.kind == "record"}
         gone = []
@@ -340,6 +351,11 @@ class Change:
         for name, renamed in self._clashes.items():
             cause = "{} id(s) were already in use; both documents are kept, for example {!r} as {!r}"
             self.report.faults.append(Fault("note", name, "", cause.format(len(renamed), *renamed[0])))
+
+
+def _copied(stored: dict[str, Any]) -> dict[str, Any]:
+    """Several times as quick as `deepcopy`, which counts for a library of thousands of files."""
+    return dict(json.loads(json.dumps(stored)))
 
 
 def _piece(digest: str) -> str:

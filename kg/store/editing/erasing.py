@@ -12,12 +12,16 @@ from dataclasses import dataclass, field
 from pyoxigraph import NamedNode
 
 from formulas.errors import GouguError
+from kg.documents import read_document
+from kg.identity import gist_of
 from kg.ingest.workers import Workers
 from kg.store.editing.changes import tidy
 from kg.store.editing.opening import open_generation, require_primary
 from kg.store.editing.rebuilding import rebuild
 from kg.store.generations import Generation, Store, StoreError
 from kg.store.library.catalogue import Catalogue, File, Removal, require_catalogue
+from kg.store.library.kinship import MAX_COMPARED
+from kg.store.library.likeness import Judge
 from kg.store.library.removed import Orphans, Removed, documents_in, holders, leave_only
 from kg.store.writer import WAIT_SECONDS, read_sources, writer
 from kg.triples import value, values
@@ -66,6 +70,7 @@ class _Plan:
     def __init__(self, generation: Generation) -> None:
         self.triples = generation.triples
         self.catalogue = Catalogue.of(generation)
+        self._judge = Judge(generation.lexicon)
         self.erased = Erased()
         self.live: set[str] = set()
         # The marks of the problems to erase, and of all that is erased.
@@ -102,6 +107,25 @@ class _Plan:
         found |= self._release_users()
         self.erased.documents, self.erased.copies = len(self.live), sorted(found - self.live)
 
+    def _earlier_lives(self, file: File, documents: set[str]) -> set[str]:
+        """The sources of the same paper that were removed before it was added again."""
+        names = {file.name, file.sent_as} - {""}
+        namesakes = [
+            removal
+            for removal in self.catalogue.removals
+            if removal.file["source"] not in self.catalogue.files
+            and not names.isdisjoint([removal.file["name"], removal.file["sent_as"]])
+            and max(removal.documents, len(documents)) <= MAX_COMPARED
+        ]
+        present = [gist_of(read_document(self.triples, one)[0]) for one in sorted(documents)] if namesakes else []
+        return {
+            removal.file["source"]
+            for removal in namesakes
+            if self._judge.is_same_paper(
+                [gist_of(one.read()[0]) for one in documents_in(self.catalogue, removal)], present
+            )
+        }
+
     def _release_users(self) -> set[str]:
         """Other uploads may hold an erased file, as a paper holds its answers. Returns those that are still there."""
         catalogue = self.catalogue
@@ -124,7 +148,7 @@ class _Plan:
             self._touched.add(value(self.triples, node, GG.source))
         self._originals.add(file.kept.get(file.sent_as, ""))
         if len(documents) == file.documents:
-            self._whole.add(file.source)
+            self._whole |= {file.source, *self._earlier_lives(file, documents)}
             del self.catalogue.files[file.source]
         if file.path:
             self.erased.originals.append(file.id)

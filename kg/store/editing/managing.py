@@ -47,6 +47,9 @@ def find_removed(catalogue: Catalogue, given: str, document_id: str = "") -> tup
     removals = catalogue.removals[::-1]
     named = [removal for removal in removals if given == f"@{removal.number}"]
     named = named or [removal for removal in removals if given == removal.id]
+    if file := catalogue.ids().get(given):
+        # It may have had another name then.
+        named = named or [removal for removal in removals if removal.file["source"] == file.source]
     if named and not document_id:
         return named[0], ""
     wanted = document_id or given

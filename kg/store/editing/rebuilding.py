@@ -16,7 +16,7 @@ from kg.store.editing.additions import derive_files, read_additions, record_addi
 from kg.store.editing.corpus import Corpus
 from kg.store.generations import Generation, fingerprint
 from kg.store.library.attachments import ATTACHED, shelve_corrections, stated
-from kg.store.library.catalogue import Catalogue, require_catalogue
+from kg.store.library.catalogue import Catalogue, is_of_this_format, require_catalogue
 from kg.store.library.migration import adopt_uploads
 from kg.store.writer import Draft, Writer, read_sources
 from kg.triples import pairs
@@ -54,7 +54,7 @@ def rebuild(draft: Draft, old: pyoxigraph.Store, workers: Workers, without: Coll
 
 def _list_files(draft: Draft) -> None:
     catalogue = Catalogue(draft.store, draft.sources, draft.triples)
-    if "files" in draft.sources:
+    if is_of_this_format(draft.sources):
         catalogue.complete()
     else:
         adopt_uploads(catalogue)

@@ -19,12 +19,15 @@ from kg.store.library.catalogue import Catalogue, File, as_options, stated_optio
 from kg.store.library.kinship import MAX_COMPARED
 from kg.store.library.reports import Report, faults_of
 from kg.vocabulary import source_iri
-from loaders.figures import figure_of
 from loaders.files import find_files
 from loaders.formats import FORMATS, suffix_of
 from loaders.model import Fault
+from loaders.problems.twins import twins_of
 from loaders.reading import Options, Piece, open_source
 from loaders.source import Source
+
+# They are no documents, but a document beside them may use them.
+COMPANIONS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg", ".tif", ".tiff", ".wmf", ".emf", ".sty")
 
 
 def add_uploads(
@@ -57,6 +60,7 @@ def add_uploads(
             placed = [(upload.place(source, target), source) for source in sources]
             change.take((job for file, source in placed if file for job in upload.read(file, source)), progress)
             upload.settle_versions()
+            upload.offer_answers()
         read_uploads_again(change)
     return change.report
 
@@ -83,7 +87,7 @@ def _found(sent: Path, folder: Path) -> Iterator[Source | Fault]:
         for found in find_files([top]):
             if isinstance(found, Source):
                 yield replace(found, path=folder / found.path.relative_to(sent), root=folder)
-            elif not (top.is_file() and figure_of(top.read_bytes())):
+            elif not (top.is_file() and suffix_of(top.name) in COMPANIONS):
                 yield found
 
 
@@ -209,6 +213,18 @@ class _Upload:
                 vars(file).update({name: earlier[name] for name in ("sent_as", "kept", "needs", "options")})
             else:
                 self.change.next_versions[earlier["kept"][earlier["sent_as"]]] = file.kept[file.sent_as]
+
+    def offer_answers(self) -> None:
+        """A file of answers that came alone goes to the latest paper of its name that has none."""
+        unclaimed = {self.files[name] for name in self.sent} & {*_unclaimed(self.catalogue).values()}
+        papers = [file for file in self.catalogue.files.values() if file.upload and file.source not in self._placed]
+        for file in sorted(papers, key=lambda file: file.time)[::-1]:
+            path = self.folder / file.sent_as
+            for twin in twins_of(path) if path.parent.is_dir() else ():
+                name = twin.relative_to(self.folder).as_posix()
+                if name not in file.kept and self.files.get(name) in unclaimed:
+                    unclaimed.remove(self.files[name])
+                    file.kept, file.reader = file.kept | {name: self.files[name]}, ""
 
 
 def _ending(name: str) -> str:

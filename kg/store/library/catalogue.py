@@ -3,6 +3,7 @@
 It is the generation's `sources.json`, so it is published in one step with the triples. Paths never enter the triples.
 """
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -105,7 +106,7 @@ class Catalogue:
         """`stored` may be of format 1, or empty, as in a replica. Then `complete` supplies the rest."""
         self.keep = Keep(store)
         self.triples = triples
-        is_current = "files" in stored
+        is_current = is_of_this_format(stored)
         self._earlier = {} if is_current else stored
         content = stored if is_current else {}
         self.files = {record["source"]: File(**record) for record in content.get("files", [])}
@@ -144,8 +145,10 @@ class Catalogue:
         ids = self.ids()
         for file in self.files.values():
             self.count(file)
-            if file.documents and not file.number:
-                number_file(file, ids)
+        # The file that has its bare name as an id, or as the beginning of one, is the first of that name.
+        unnumbered = [file for file in self.files.values() if file.documents and not file.number]
+        for file in sorted(unnumbered, key=lambda file: min(map(len, self.documents_of(file)))):
+            number_file(file, ids)
 
     def _found(self, source: NamedNode, path: str) -> File:
         file = File(source.value, value(self.triples, source, GG.name), path=path, time=int(time.time()))
@@ -182,13 +185,24 @@ class Catalogue:
         unknown = []
         for given in ids:
             owner = self.file_of(given) if has_document(self.triples, given) else None
-            if owner and (owner.is_bank or not is_named_after(given, owner.name, alone=True)):
-                found.setdefault(owner.source, set()).add(given)
-            elif file := owner or files.get(given):
+            if file := files.get(given) if not owner or owner.id == given else None:
                 found[file.source] = set(self.documents_of(file))
+            elif members := self._member_documents(given):
+                found.setdefault(members[0].source, set()).update(members[1])
+            elif owner:
+                found.setdefault(owner.source, set()).add(given)
             else:
                 unknown.append(given)
         return found, unknown
+
+    def _member_documents(self, given: str) -> tuple[File, set[str]] | None:
+        """The archive and the documents of one of its files, such as `a.zip/期中.docx`."""
+        for file in self.files.values() if "/" in given and "#" not in given else ():
+            if given.startswith(file.name + "/"):
+                ids = {one for one in self.documents_of(file) if re.sub(r"#.*?(?=~\d+$|$)", "", one) == given}
+                if ids:
+                    return file, ids
+        return None
 
     def count(self, file: File) -> None:
         tallies = [self.tally_of(node) for node in subjects(self.triples, GG.source, NamedNode(file.source))]
@@ -219,9 +233,13 @@ class Catalogue:
         return next((name, upload) for name, upload in both if name not in taken and upload not in paths)
 
 
+def is_of_this_format(stored: dict[str, Any]) -> bool:
+    return "files" in stored
+
+
 def require_catalogue(store: Store, stored: dict[str, Any]) -> None:
     """Without the catalogue, uploads and removed documents would look like litter, and be swept away."""
-    if not stored and Keep(store).names():
+    if not stored and Keep(store).listing.exists():
         raise StoreError("the store's list of files (sources.json) is damaged or missing; restore a backup")
 
 
@@ -233,10 +251,9 @@ def number_file(file: File, ids: dict[str, File]) -> None:
     ids[file.id] = file
 
 
-def is_named_after(document_id: str, name: str, *, alone: bool = False) -> bool:
-    """Whether an id was made from a file's name, and not given in a bank. With `alone`, from nothing but the name."""
-    after = document_id[len(name) : len(name) + 1]
-    return document_id.startswith(name) and after in (("", "~") if alone else ("", "~", "#", "/"))
+def is_named_after(document_id: str, name: str) -> bool:
+    """Whether an id was made from a file's name, and not given in a bank."""
+    return document_id.startswith(name) and document_id[len(name) : len(name) + 1] in ("", "~", "#", "/")
 
 
 def _numbered(name: str) -> Iterator[str]:

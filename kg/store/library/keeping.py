@@ -22,20 +22,17 @@ from kg.store.generations import Store
 from kg.store.writer import replace_file, sync
 
 KEPT_NAME = re.compile(r"[0-9a-f]{64}")
-# Says what `uploads/` was last given. Indexing passes over hidden files.
-_LISTING = ".listing.json"
 
 
 class Keep:
     def __init__(self, store: Store) -> None:
         self.folder = store.path / "kept"
         self.uploads = store.path / "uploads"
+        # Says what `uploads/` was last given. It exists once a published catalogue has named kept files.
+        self.listing = self.folder / "uploads.json"
 
     def path(self, name: str) -> Path:
         return self.folder / name
-
-    def names(self) -> list[str]:
-        return [path.name for path in self.folder.glob("*") if KEPT_NAME.fullmatch(path.name)]
 
     def add(self, content: IO[bytes]) -> str:
         """Keeps a copy of the content, and returns its name."""
@@ -64,24 +61,23 @@ class Keep:
 
     def show_uploads(self, files: Mapping[str, str]) -> None:
         """Brings `uploads/` in line with a published catalogue. What a user put there is left alone."""
-        if (shown := self._shown()) == files:
+        if (shown := self._shown()) == files and self.listing.exists():
             return
         for name in shown.keys() - files.keys():
             with suppress(OSError):
                 (self.uploads / name).unlink()
                 for folder in Path(name).parents[:-1]:
                     (self.uploads / folder).rmdir()
-        self.uploads.mkdir(exist_ok=True)
         self.link({name: kept for name, kept in files.items() if shown.get(name) != kept}, self.uploads)
-        replace_file(self.uploads / _LISTING, json.dumps(files).encode())
+        replace_file(self.listing, json.dumps(files).encode())
 
     def note_shown(self, files: Mapping[str, str]) -> None:
         """Takes charge of files that are in `uploads/` already."""
-        replace_file(self.uploads / _LISTING, json.dumps({**self._shown(), **files}).encode())
+        replace_file(self.listing, json.dumps({**self._shown(), **files}).encode())
 
     def _shown(self) -> dict[str, str]:
         with suppress(FileNotFoundError, ValueError):
-            return dict(json.loads((self.uploads / _LISTING).read_bytes()))
+            return dict(json.loads(self.listing.read_bytes()))
         return {}
 
     def sweep(self, wanted: Collection[str]) -> None:
@@ -89,7 +85,7 @@ class Keep:
         for path in self.folder.glob("*"):
             if path.is_dir():
                 shutil.rmtree(path)
-            elif path.name not in wanted:
+            elif path.name not in wanted and path != self.listing:
                 path.unlink()
 
     def link(self, files: Mapping[str, str], folder: Path) -> None:

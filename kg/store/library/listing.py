@@ -1,5 +1,6 @@
 """The library as the command and the pages list it."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from kg.documents import read_paragraph
 from kg.index.batch import Tally
 from kg.store.library.attachments import attachments_of
 from kg.store.library.catalogue import Catalogue, File, Removal
-from kg.store.library.removed import documents_in
+from kg.store.library.removed import Removed, documents_in
 from kg.store.library.succession import in_number_order
 from kg.vocabulary import document_iri, paragraph_iri
 from loaders.model import Paragraph
@@ -47,8 +48,10 @@ def documents_of(catalogue: Catalogue, file: File, part: slice = slice(None)) ->
 
 def removed_documents(catalogue: Catalogue, removal: Removal, part: slice = slice(None)) -> list[Listed]:
     documents = islice(documents_in(catalogue, removal), part.start, part.stop)
-    listed = [
-        Listed(one.id, next(iter(one.read()[0].paragraphs), Paragraph("")), one.attachments.corrections)
-        for one in documents
-    ]
+    listed = [Listed(one.id, _opening(one), one.attachments.corrections) for one in documents]
     return sorted(listed, key=lambda one: in_number_order(one.id))
+
+
+def _opening(document: Removed) -> Paragraph:
+    """Without its figures, which are no longer served."""
+    return replace(next(iter(document.read()[0].paragraphs), Paragraph("")), figures=())

@@ -59,6 +59,11 @@ def test_a_built_ontology_is_added_searched_exported_and_removed(gougu, tmp_path
     assert float(weighed) > float(alone) > 0
     assert (tmp_path / "synonyms.tsv").read_text(encoding="utf-8") == "青鸾定律\t青鸟法则\n"
 
+    gougu("ontology", "build", "book.md", "-o", "alone.ttl", cwd=tmp_path)
+    edited = written(tmp_path / "alone.ttl", "# 改过\n")
+    assert "--force" in gougu("ontology", "build", "book.md", "-o", edited, cwd=tmp_path, check=False).stderr
+    assert edited.read_text(encoding="utf-8") == "# 改过\n"
+
     assert "2 entries" in run("ontology", "add", "book.ttl")
     assert found("青鸟法则") == {"uses.md", "names.md"}
     assert [addition["name"] for addition in json.loads(run("ontology", "list", "--json"))] == ["book.ttl"]

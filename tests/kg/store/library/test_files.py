@@ -7,6 +7,7 @@ import threading
 import pytest
 from pyoxigraph import NamedNode
 
+from formulas.errors import GouguError
 from kg.store.editing.erasing import erase
 from kg.store.editing.opening import editing
 from kg.store.generations import StoreError
@@ -138,9 +139,11 @@ def test_the_report_of_each_file(library, folder):
     (folder / "a.png").write_bytes(picture("red"))
     (folder / "题库.jsonl").write_text('{"text": "求和"}\n' + "{broken\n" * 88, encoding="utf-8")
     (folder / "空.md").write_text(" \n")
+    (folder / "扫描.md").write_text("![](a.png)")
     done = library.run("index", folder, "--split", status=3)
     assert "卷.md: 3 problems, 1 with an answer; 3 formulas read, 1 unread; 1 figures" in done.stdout
     assert [line.endswith("(88 like this)") for line in done.stderr.splitlines() if "题库" in line] == [True]
+    assert "扫描.md: skipped file: it has no text layer" in done.stderr
     assert "空.md: skipped file: it holds no text" in done.stderr
     names = ("outcome", "problems", "answered", "formulas", "unread_formulas", "figures")
     lines = {line["file"]: line for line in library.index(folder, status=3)["reports"]}
@@ -216,3 +219,34 @@ def test_erasing_asks_first_and_waits_for_readers(uploaded):
     threading.Timer(1, readers.clear).start()
     uploaded.run("erase", "--yes")
     assert traces(uploaded) == set()
+
+
+def test_erasing_finds_a_version_that_was_removed_before_the_paper_was_sent_again(uploaded):
+    uploaded.upload({"期末.md": paper([*SECOND, LEAKED.replace("平方", "立方")])})
+    uploaded.run("remove", "期末.md")
+    uploaded.upload({"期末.md": paper([*SECOND, LEAKED])})
+    uploaded.run("erase", "期末.md", "--yes")
+    assert traces(uploaded) == set()
+
+
+def test_a_store_without_a_catalogue_survives_a_failed_upload(library, folder, monkeypatch):
+    """A promoted replica is such a store."""
+    (folder / "卷.md").write_text(paper(FIRST), encoding="utf-8")
+    library.index(folder)
+    (library.store.current().folder / "sources.json").unlink()
+    with pytest.raises(GouguError, match="pictures"):
+        library.upload({"a.png": picture("red")})
+    library.run("remove", "卷.md#1")
+    assert outcomes(library.upload({"卷.md": paper(FIRST)})) == [("卷.md", "updated")]
+    assert len(library.texts()) == 4
+
+
+def test_answers_that_are_sent_later_join_their_own_paper_only(library):
+    def questions(names):
+        return paper(names).replace("【答案】略", "")
+
+    library.upload({"期中试题.md": questions(FIRST)})
+    library.upload({"期中答案.md": "参考答案\n\n1．4 m\n\n2．3\n\n3．10\n"})
+    library.upload({"期中试题.md": questions(SECOND)})
+    answered = {file["file"]: file["answered"] for file in library.json("library")}
+    assert (answered["期中试题.md"], answered["期中试题 (2).md"]) == (3, 0)

@@ -197,6 +197,14 @@ def test_a_better_reader_reaches_indexed_and_uploaded_files(library, folder, mon
     assert library.index()["documents"] == 0
 
 
+def test_answers_that_appear_beside_a_paper_are_read(library, folder):
+    library.index(write(folder / "卷.md", paper(["ladder", "box", "curve"]).replace("【答案】略", "")).parent)
+    library.run("tag", "卷.md#2", "--confirm=自由落体运动")
+    write(folder / "卷答案.md", "参考答案\n\n1．4 m\n\n2．3\n\n3．10\n")
+    assert library.index(folder)["reports"][0]["answered"] == 3
+    assert library.corrections() == {"卷.md#2": CONFIRMED}
+
+
 def test_options_are_remembered_for_files_and_their_folder(library, folder):
     write(folder / "题库.csv", "序,正题\n1,求梯子的高度\n")
     library.index(folder, "--column=text=正题", "--column=id=序")
