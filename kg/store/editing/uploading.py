@@ -220,7 +220,7 @@ class _Upload:
         papers = [file for file in self.catalogue.files.values() if file.upload and file.source not in self._placed]
         for file in sorted(papers, key=lambda file: file.time)[::-1]:
             path = self.folder / file.sent_as
-            for twin in twins_of(path) if path.parent.is_dir() else ():
+            for twin in twins_of(path):
                 name = twin.relative_to(self.folder).as_posix()
                 if name not in file.kept and self.files.get(name) in unclaimed:
                     unclaimed.remove(self.files[name])

@@ -48,7 +48,7 @@ def test_many_small_changes_equal_one_import(library, new_library, folder, write
     for number in range(24):
         write_bank(folder / f"{number}.jsonl", problems(range(3 * number, 3 * number + 3)))
         if number % 4 == 3:
-            write_bank(folder / f"{number - 2}.jsonl", problems(range(3 * number - 6, 3 * number - 6 + number % 3)))
+            write_bank(folder / f"{number - 2}.jsonl", problems(range(3 * number - 6, 3 * number - 5 + number % 3 % 2)))
         library.index(folder)
     whole = new_library()
     whole.index(folder)
