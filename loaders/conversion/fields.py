@@ -20,7 +20,7 @@ _FIELD_CHARACTERS = {_BEGIN: "begin", _SEPARATE: "separate", _END: "end"}
 # In a run of the Symbol font, LibreOffice moves each byte into the private use area.
 _FROM_SYMBOL_FONT = {0xF000 + mark.encode("cp1252")[0]: mark for mark in _FIELD_CHARACTERS}
 _MARK = re.compile(f"({_BEGIN}|{_SEPARATE}|{_END})")
-_OPENING = re.compile(rf"{_BEGIN}\s*(?:(?i:eq|symbol)|[A-Z]{{3}}|=)")
+_OPENING = re.compile(rf"{_BEGIN}\s*(?:(?i:eq|symbol)|[A-Z]{{3}}|=)[^{_BEGIN}]*[{_BEGIN}{_SEPARATE}{_END}]")
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 # [MS-DOC] 2.5: offsets in the file information block. The texts of a document follow each other in this order, and
@@ -155,6 +155,8 @@ def restore(part: Element) -> None:
         if in_code or _OPENING.search("".join(text.text or "" for text in texts).translate(_FROM_SYMBOL_FONT)):
             for text in texts:
                 _restore_run(text, in_code)
+            # A code that is never closed must not swallow the paragraphs after it.
+            in_code = [is_code for is_code in in_code if not is_code]
 
 
 def _restore_run(text: Element, in_code: list[bool]) -> None:

@@ -10,6 +10,7 @@ import httpx
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from tests.support.format_samples import samples, zipped
 from tests.support.ontologies import small_ontology
 from tests.support.papers import paper
 from tests.support.servers import run_gougu, wait_until
@@ -104,6 +105,14 @@ def test_uploads_stay_in_the_store_and_replace_their_earlier_versions(serve, own
         for address in ("/add", "/document?id=notes.md"):
             assert httpx.post(server.url + address, trust_env=False).status_code == 401
             assert server.client.post(address, headers={"sec-fetch-site": "cross-site"}).status_code == 403
+
+
+@pytest.mark.skipif(not shutil.which("soffice") and os.environ.get("CI") != "true", reason="LibreOffice is missing")
+def test_archives_slides_and_old_formats_can_be_uploaded(serve, own_store):
+    archive = zipped({"week/a.rtf": rb"{\rtf1 The comet obeys F=ma.}"})
+    with serve(own_store, "--workers", 1, token="secret") as server:
+        assert "2 documents added" in upload(server, [("a.zip", archive), ("a.pptx", samples(1)["sample.pptx"])])
+        assert "comet" in server.client.get("/document?id=a.zip/week/a.rtf").text
 
 
 def test_without_npm_the_build_says_so_and_the_pages_fall_back(tmp_path):

@@ -98,6 +98,7 @@ def saved_as(tmp_path_factory):
 @pytest.fixture(scope="module")
 def doc(saved_as):
     body = f"<text:p>由{in_line(embedded(mathtype()))}可知</text:p><text:p>边长a={EQ_FIELD}。</text:p>"
+    body += "<text:p>ŒUVRE</text:p>"
     return saved_as("doc", "a.odt", open_document("text", body))
 
 
@@ -105,7 +106,7 @@ def doc(saved_as):
 def test_doc_and_wps_keep_their_objects_and_fields_and_are_read_at_once(read, doc):
     with ThreadPoolExecutor() as threads:
         for loaded in threads.map(lambda name: read(name, doc), ["-试 卷.doc", "b.WPS"]):
-            assert (loaded.texts, loaded.problems) == ([r"由$a=\frac{F}{m}$可知", r"边长$a=\sqrt{S}$。"], [])
+            assert (loaded.texts, loaded.problems) == ([r"由$a=\frac{F}{m}$可知", r"边长$a=\sqrt{S}$。", "ŒUVRE"], [])
 
 
 def rtf():
