@@ -105,7 +105,8 @@ class Number(NamedTuple):
 _NAME = "典例|例题?|变式(?:训练|练习)?|题目?|习题|练习|问题|(?i:problem|question|exercise|example|task|q)"
 _NUMBER = re.compile(
     rf"{INDENT}(?P<before>(?:{TOKEN}\s*+){{0,8}})[★☆*]{{0,5}}"
-    rf"(?:[(（【\[](?!题[目干文]|{_ANSWER}|{_SOLUTION})[^\d()（）【】\[\]]{{2,8}}[)）】\]] ?)?(?:"
+    rf"(?:[(（【\[](?!题[目干文]|{_ANSWER}|{_SOLUTION})[^\d()（）【】\[\]]{{2,8}}[)）】\]] ?"
+    r"|[(（]\s*[A-H√×]?\s*[)）] ?)?(?:"
     rf"[第【] ?(?P<ordinal>\d{{1,3}}|{_NUMERAL}) ?题(?![图表中的])(?:(?:答案|解析|详解)?】)?[.．、:：]?"
     rf"|[【\[]?(?P<name>{_NAME}) ?(?P<named>\d{{1,3}}(?:[-.]\d{{1,2}}(?=[】\]\s.:]))?|{_NUMERAL})"
     r"(?![\dA-Za-z图中的个是=＝]|\.\d| ?[-–] ?\d| (?:and|is|of|shows)\b)[】\]]?[.．、:：)]?"

@@ -26,7 +26,9 @@ _GAP, _REPEAT, _JUMP, _RESTART, _OTHER_SIGN, _IN_LIST = 0.6, 1.4, 2.6, 2.2, 0.15
 _LONGEST_GAP = 4
 _LOOK_AHEAD = 12
 
-_TYPE_LABEL = re.compile(rf"[(（【\[](?:{markers.TYPE_WORDS})题?[)）】\]]")
+# A problem's type, or the year and place of the paper that it was taken from.
+_LABEL = re.compile(rf".{{0,6}}[(（【\[](?:(?:{markers.TYPE_WORDS})题?[)）】\]]|(?:19|20)\d\d[·•年 ]?[^\W\d_a-zA-Z])")
+_SETS_UP = re.compile("如图|已知|下列")
 _GROUP_WORDS = re.compile(
     rf"^.{{0,8}}(?:{markers.TYPE_WORDS})题|每小?[题空]|\d ?[个道]?小题|各题|本大题|^.{{0,8}}题[:：(（]"
 )
@@ -69,13 +71,14 @@ def _mark_headings(lines: list[Line]) -> None:
     for line, following in zip(lines, [*(line.number for line in lines[1:]), None], strict=False):
         number, words = line.number, line.words
         heads_list = bool(following and following.family == "arabic" and not following.is_weak)
+        heads_section = bool(following and following.family == "chinese")
         if not number:
             line.is_break = _is_heading(line)
             if markers.is_key_heading(words) and not words.startswith("【"):
                 section = 0
         elif line.block.role in ANSWER_ROLES:
             line.number = None
-        elif number.style in ("练习", "习题", "exercise") and heads_list and len(line.rest) < 20:
+        elif number.style in ("练习", "习题", "exercise") and (heads_list or heads_section) and len(line.rest) < 20:
             line.number, line.is_break = None, True
         elif number.family == "chinese":
             # A solution may count 一、二 too, but then it does not go on from the section before.
@@ -217,10 +220,12 @@ def _body(lines: list[Line], at: int) -> list[Line]:
 def evidence_of(body: list[Line]) -> float:
     end = next((at for at, line in enumerate(body) if at and line.is_break), len(body))
     first, texts = body[0].words, [line.words for line in body[:end]]
-    asks = any(markers.ASKS.search(text) for text in texts)
+    # Deep in a later paragraph, "计算" or "是否" is as likely to explain as to ask.
+    edges = [first, *(text if len(text) < 80 else text[:20] + text[-30:] for text in texts[1:])]
+    asks = any(map(markers.ASKS.search, edges)) or any("___" in text for text in texts) or _SETS_UP.search(first[:40])
     has_form = (
         markers.MARKS.search(first[:40])
-        or _TYPE_LABEL.search(first[:40])
+        or _LABEL.match(first)
         or any(markers.MARKER.match(text) for text in texts)
         or any(line.block.role for line in body[:end])
     )
@@ -296,9 +301,10 @@ def _number(line: Line) -> Number:
 
 def _gain(line: Line, is_listed: bool, in_key: bool) -> float:
     number = _number(line)
-    if number.value == 0 or (line.is_instruction and line.evidence < _FORM):
+    says_how = markers.INSTRUCTION_WORDS.search(line.words)
+    if number.value == 0 or (line.is_instruction and (line.evidence < _FORM or says_how)):
         return -_JUMP
-    if not line.evidence and markers.INSTRUCTION_WORDS.search(line.words):
+    if says_how and not line.evidence:
         return -_PLAIN
     if is_listed and not line.evidence and not number.is_weak:
         return _LISTED

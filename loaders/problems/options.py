@@ -8,7 +8,7 @@ from loaders.problems.markers import OPTION
 from loaders.text.manuscript import Block, Manuscript
 
 _SECOND = re.compile(r"(?<![A-Za-z])[BＢ]\s*[.．、)）]")
-_THIRD = re.compile(r"\s[(（]?[CＣ]\s*[.．、)）]")
+_THIRD = re.compile(r"\s[(（]?[CＣ]\s*[.．、)）]|(?<![A-Za-z])C[.．].+(?<![A-Za-z])D[.．]")
 _LABEL = re.compile(r"(?<![A-Za-z(（、])[(（]?([A-HＡ-Ｈ]) ?([.．、)）])")
 _SMALL_LABEL = re.compile(r"(?:^|(?<=\s))\(?([a-h])([.．)])")
 _SMALL_IN_A_ROW = re.compile(r"\(?a[.．)][^\n?]{1,40}\s\(?b[.．)][^\n?]{1,40}\s\(?c[.．)][^\n?]+")

@@ -125,7 +125,7 @@ def _is_paper(papers: list[tuple[list[Item], list[Line]]], exercises: list[Exerc
     if _LESSON_WORDS.search(title) or (is_worked and not is_titled):
         return asking >= 0.9 and prose <= 0.03 * asked
     if has_sections or has_key:
-        return (has_key or asking >= 0.3) and prose <= 0.6 * asked + _HEAD
+        return (has_key or asking >= 0.1) and prose <= 0.6 * asked + _HEAD
     # A title is the weakest sign, since a lesson may be about tests.
     if is_titled:
         return asking >= 0.5 and prose <= 0.4 * asked + _HEAD

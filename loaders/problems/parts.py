@@ -17,10 +17,13 @@ _REASONING = re.compile(
     r"(?:Since|Because|We have|Therefore)\b)"
 )
 _CONCLUSION = re.compile(r"故选|故答案|答案[为是选]|(?:故|选项) ?[A-D]{1,3} ?项?(?:正确|错误)|[Tt]he answer is")
+_DERIVES = re.compile(r"[解可式]得|所以|故|代入|(?i:\b(?:so|hence|thus)\b)")
 _QUOTES = re.compile(r"阅读|过程|如下|解法|材料|例如|仿照|补全|补充完整|(?i:student's|following (?:solution|working))")
-_SETS_A_TASK = re.compile(r"[?？]|___|[(（]\s*[)）]|任务|请你?|仿照|问题[:：]")
+_SETS_A_TASK = re.compile(r"[?？]|___|[(（]\s*[)）]|任务|请你?|仿照|问题[:：]|[=＝]\s*$")
 _FILLED_CHOICE = re.compile(
-    r"(?<![图点表式])[(（]\s*([A-H]{1,5}|[√×✓✗])\s*[)）](?=[\s。．.]*$)|[(（]\s+([A-H]{1,5})\s+[)）]", re.MULTILINE
+    r"\A[(（]\s*([A-H√×])\s*[)）](?= ?\d{1,3}[.．、])|"
+    r"(?<![图点表式])[(（]\s*([A-H]{1,5}|[√×✓✗])\s*[)）](?=[\s。．.]*$)|[(（]\s+([A-H]{1,5})\s+[)）]",
+    re.MULTILINE,
 )
 _FILLED_BLANK = re.compile(f"{FILLED_START}([^{FILLED_START}{FILLED_END}]*){FILLED_END}")
 _PLACEHOLDER = re.compile(r"[\s▲△★☆■●？?①-⑳]*|\s*[(（]\d{1,2}[)）]\s*")
@@ -234,7 +237,8 @@ def _mark_unmarked_solution(blocks: list[Block], manuscript: Manuscript) -> bool
             loose = None
         elif loose is None and len(text) > 8 and not block.table and not texts[at - 1].endswith((":", "：")):
             loose = at
-    if loose is not None and sum("=" in text or "＝" in text for text in texts[loose:]) > 2:
+    rest = "" if loose is None else "\n".join(texts[loose:])
+    if loose is not None and len(re.findall("[=＝]", rest)) > 2 and _DERIVES.search(rest):
         return _solution_from(blocks, loose)
     return loose is not None
 
@@ -251,12 +255,12 @@ def _without_filled_answers(blocks: list[Block], manuscript: Manuscript) -> list
     answers: list[str] = []
 
     def empty_brackets(filled: re.Match[str]) -> str:
-        answer = filled[1] or filled[2]
+        answer = filled[1] or filled[2] or filled[3]
         # An option's own label may be in brackets, too.
         is_label = (
             not filled.string[: filled.start()].rpartition("\n")[2].strip() or "(A)" in filled.string[: filled.start()]
         )
-        if answer.isalpha() and (is_label or not has_options):
+        if answer.isalpha() and ((is_label and not filled[1]) or not has_options):
             return filled[0]
         answers.append(answer)
         return "（\u3000\u3000）"

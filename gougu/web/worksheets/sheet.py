@@ -22,6 +22,8 @@ MAX_PIXELS = 2000
 # The widest that a figure of no stated size is printed, and the room of a line.
 FIGURE_CENTIMETRES = 8.0
 LINE_CENTIMETRES = 15.5
+# Some papers put the brackets for the answer before the number.
+_BRACKETS = re.compile(r"[(（]\s*[)）]")
 _PIXELS_IN_A_CENTIMETRE = 96 / 2.54
 _POINTS_IN_A_CENTIMETRE = 72 / 2.54
 
@@ -149,7 +151,11 @@ def _without_number(block: Block) -> Block:
     number = number_of(text)
     if not number or number.family == "enclosed" or (number.is_weak and number.style != "．"):
         return block
-    rest = [block.runs[0]._replace(text=text[number.end :].lstrip()), *block.runs[1:]]
+    brackets = _BRACKETS.match(text)
+    rest = [
+        block.runs[0]._replace(text=(brackets[0] if brackets else "") + text[number.end :].lstrip()),
+        *block.runs[1:],
+    ]
     return block._replace(runs=[run for run in rest if run.text or run.figure])
 
 

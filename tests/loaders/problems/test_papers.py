@@ -49,6 +49,10 @@ NUMBERINGS = [
     ("1 A car brakes. Find its speed.¶2 State Ohm's law.¶3 Name the gas.", "1 2 3"),
     ("注意事项：1. 写好姓名。¶2. 不用计算器。¶一、计算题¶1. 求功。¶2. 求力。", "1 2"),
     ("一、解答题¶1.（5分）求功。¶2.（5分）求力。¶物理答题卡¶一、解答题¶1.（5分）¶2.（5分）", "1 2"),
+    ("(  )1. 光沿直线传播。¶（ ）2. 声音能在真空中传播。", "1 2"),
+    ("注意事项：¶1. 本试卷分（选择题）和（解答题）。¶一、选择题¶1. 求功。¶2. 求力。", "1 2"),
+    ("# 练习1 除法¶一、常规算¶1. 用竖式计算。¶2. 求商。", "1 2"),
+    ("1.（2019·江苏中考）这组数的众数为¶2.（2020·广西中考）这组数的方差为", "1 2"),
     ("1) Find x.¶2) Find y.", "1 2"),
     ("Question 1¶Find x.¶1. Draw it.¶2. Solve it.¶Question 2¶Find y.", "1 2"),
     ("## Problem 1¶Find x.¶### Solution¶It is 2.¶## Problem 2¶Find y.", "1 2"),
@@ -183,6 +187,8 @@ PARTS = [
     ("Which is a force?¶A mass¶B weight¶C time¶D speed", "qoooo", ""),
     ("求和。¶| 考点： | 加法 |\n|-|-|\n| 解答： | 是5 |", "qssss", "考点：/加法/解答：/是5"),
     ("求力。¶【详解】由牛顿定律得¶$F=ma$¶故为2。", "qss", "【详解】由牛顿定律得\n$F=ma$/故为2。"),
+    ("错误的是¶A.力是矢量B.功是矢量C.热是标量D.能是标量", "qoooo", ""),
+    ("用竖式计算。¶50÷8= 71÷8=¶42÷6= 17÷2=¶78÷9= 38÷6=", "qqqq", ""),
     ("Name the salt.¶Solution B is blue.", "qq", ""),
     ("阅读下面的解题过程。¶解：由2x=4得x=3。¶(1)哪一步错了？¶【答案】第一步", "qqqa", "【答案】第一步"),
     ("小球下落。¶(1)求时间。¶【答案】2¶【解析】甲¶(2)求速度。¶【答案】20", "qqasqa", "【答案】2/【解析】甲/【答案】20"),
@@ -199,6 +205,11 @@ def test_no_answer_is_part_of_a_question(paper, text, roles, answered):
     assert (shape(first), answer(first)) == (roles, answered)
     assert not answered or len(answered) < 2 or answered not in question(first)
     assert "（ C ）" not in question(first)
+
+
+def test_a_letter_before_the_number_is_an_answer_too(paper):
+    first, _ = problems(paper("（B）1. 单位是¶A. 甲 B. 乙¶（A）2. 单位是¶A. 甲 B. 乙"))
+    assert (first.paragraphs[0].text, answer(first)) == ("（\u3000\u3000）1. 单位是", "B")
 
 
 def test_only_an_unmarked_end_is_unsure(paper):
