@@ -10,7 +10,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,9 @@ ROOT = Path(__file__).parents[1]
 CACHE = ROOT / ".benchmarks"
 DATA = ROOT.parent / "shared" / "data" / "formulas"
 POOL_SAMPLE = 50_000
+
+# The id of each document, and its formulas.
+Documents = list[tuple[str, list[str]]]
 
 
 def read_table(name: str) -> list[tuple[str, str]]:
@@ -50,8 +53,8 @@ def _silenced() -> Iterator[None]:
             os.close(copy)
 
 
-def _build(directory: Path, rows: list[tuple[str, str]]) -> float:
-    """Index the rows, and return the CPU seconds that it took."""
+def _build(directory: Path, documents: Documents) -> float:
+    """Index the documents, and return the CPU seconds that it took."""
     import pya0
 
     shutil.rmtree(directory, ignore_errors=True)
@@ -60,8 +63,8 @@ def _build(directory: Path, rows: list[tuple[str, str]]) -> float:
     with _silenced():
         index = pya0.index_open(str(directory), option="w")
         writer = pya0.index_writer(index)
-        for name, latex in rows:
-            pya0.writer_add_doc(writer, content=f"[imath]{latex}[/imath]", url=name)
+        for name, formulas in documents:
+            pya0.writer_add_doc(writer, content=" ".join(f"[imath]{latex}[/imath]" for latex in formulas), url=name)
         pya0.writer_maintain(writer, force=True)
         pya0.writer_flush(writer)
         pya0.writer_close(writer)
@@ -70,21 +73,25 @@ def _build(directory: Path, rows: list[tuple[str, str]]) -> float:
 
 
 class Approach0:
-    """The peer's index of `collection(whole_pool)`, built on first use."""
+    """The peer's index of some documents, built on first use and kept under a name."""
 
-    def __init__(self, whole_pool: bool = False) -> None:
+    def __init__(self, name: str, documents: Callable[[], Documents]) -> None:
         import pya0  # Here, so that benchmarks which need only this module's formulas run without it.
 
         self._search = pya0.search
-        directory = CACHE / ("approach0-whole" if whole_pool else "approach0-sample")
+        directory = CACHE / f"approach0-{name}"
         record = directory.with_suffix(".json")
         if not record.exists():
-            rows = collection(whole_pool)
+            rows = documents()
             record.write_text(json.dumps({"formulas": len(rows), "seconds": _build(directory, rows)}))
         built = json.loads(record.read_text())
         self.formulas: int = built["formulas"]
         self.indexing_seconds: float = built["seconds"]
         self._index = pya0.index_open(str(directory), option="r")
+
+    @classmethod
+    def of_pool(cls, whole_pool: bool = False) -> "Approach0":
+        return cls("whole" if whole_pool else "sample", lambda: [(id, [latex]) for id, latex in collection(whole_pool)])
 
     def call(self, latex: str, k: int) -> str:
         """The bare engine call, which answers in JSON."""
@@ -108,5 +115,5 @@ class Approach0:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Build Approach0's index for the benchmarks.")
     parser.add_argument("--whole-pool", action="store_true")
-    peer = Approach0(parser.parse_args().whole_pool)
+    peer = Approach0.of_pool(parser.parse_args().whole_pool)
     print(f"{peer.formulas:,} formulas, indexed in {peer.indexing_seconds:.0f} s of CPU")

@@ -18,7 +18,7 @@ MILLION_SPELLINGS = 1_100_000
 
 Record = dict[str, str]
 
-_MATHS = re.compile(r"\$\$?[^$]+\$\$?")
+MATHS = re.compile(r"\$\$?[^$]+\$\$?")
 # First what must stay as it is: environments, commands, entities, words and exponents.
 _SYMBOL = re.compile(r"(\\(?:begin|end)(?:\{[^{}]*\})+|\\[a-zA-Z]+|&#?\w+;|[a-z]{3,}|l[ng]|\^\{?\d)|[a-zA-Z1-9]")
 
@@ -46,13 +46,17 @@ def _bank(name: str, records: Iterable[Record]) -> Path:
     return path
 
 
+def school_sample(every: int) -> Path:
+    return _bank(f"school-{every}", school_records()[::every])
+
+
 def varied_records(copies: int = 10) -> Iterator[Record]:
     """The school corpus, and copies with other letters and digits in their formulas."""
     school = school_records()
     for copy in range(copies):
         vary = variation(copy)
         for record in school:
-            text = _MATHS.sub(lambda found: vary(found[0]), record["text"])  # noqa: B023 (used at once)
+            text = MATHS.sub(lambda found: vary(found[0]), record["text"])  # noqa: B023 (used at once)
             yield record | {"id": f"{record['id']}-{copy}", "text": text}
 
 

@@ -19,6 +19,7 @@ from benchmarks.approach0 import DATA, Approach0, collection, read_table
 from formulas.errors import FormulaError
 from formulas.matching.index import FormulaIndex, Pattern, warm_up, write_index
 from formulas.matching.packing import pack
+from formulas.matching.rearrangements import rearrangements
 from formulas.matching.scoring import DEFAULT, Scoring, published
 from formulas.notation import parse_formula, read_span
 from formulas.tree import Node
@@ -55,7 +56,12 @@ class Gougu:
         self.names = list(sources.values())
 
     def search(self, latex: str, k: int, scoring: Scoring = DEFAULT) -> list[tuple[str, float]]:
-        numbers, scores = self.index.top(Pattern(query_tree(latex)), k, scoring=scoring)
+        pattern = Pattern(query_tree(latex))
+        numbers, scores = self.index.top(pattern, k, scoring=scoring)
+        if len((moved := rearrangements(self.index, pattern)).formula):
+            numbers, scores = np.append(numbers, moved.formula), np.append(scores, moved.score)
+            order = np.argsort(-scores, kind="stable")
+            numbers, scores = numbers[order], scores[order]
         best: dict[str, float] = {}
         for number, score in zip(numbers.tolist(), scores.tolist(), strict=True):
             for name in self.names[number]:
@@ -135,5 +141,5 @@ if __name__ == "__main__":
     warm_up()
     with tempfile.TemporaryDirectory() as scratch:
         gougu = Gougu(Path(scratch), collection(whole_pool))
-        compare(gougu, Approach0(whole_pool))
+        compare(gougu, Approach0.of_pool(whole_pool))
         compare_variants(gougu)

@@ -104,7 +104,7 @@ class Run:
 
     @cached_property
     def _approach0(self) -> Approach0:
-        return Approach0()
+        return Approach0.of_pool()
 
     def _search_formulas(self, name: str, peer: Approach0) -> tuple[list[float], list[float]]:
         """The two engines take turns on formulas drawn from the store."""
@@ -194,7 +194,7 @@ class Run:
         self._compare_adding("tenfold")
 
     def million(self) -> None:
-        times = self._search_formulas("million", Approach0(whole_pool=True))
+        times = self._search_formulas("million", Approach0.of_pool(whole_pool=True))
         engines = ("gougu over HTTP, a million formulas", "Approach0's call, 255,986 formulas")
         rows = [[name, duration(median(own)), duration(p95(own))] for name, own in zip(engines, times, strict=True)]
         print_table("`formula` search, top 10", ["Engine", "Median", "p95"], rows)

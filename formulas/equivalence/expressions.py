@@ -54,6 +54,8 @@ def name_of(node: Node) -> str:
     """The same text for expressions that are equal."""
     found = _names.get(node.key)
     if found is None:
+        if not _TO_WORK_OUT.search(node.key):
+            return _short(node.key)
         try:
             found = _name(value_of(node)) if node.op in _OPERATIONS else _atom_name(node)
         except UnexpandableError:
@@ -71,8 +73,11 @@ def _name(value: Ratio) -> str:
         if bottom != {(): divisor}:
             return f"{spelt(top, divisor)}/{spelt(bottom, divisor)}"
         top = {monomial: number // divisor for monomial, number in top.items()}
-    # A lone atom keeps its own name.
-    return next((m[0] for m, number in top.items() if len(top) == len(m) == number == 1), "") or spelt(top)
+    # A whole number and a lone atom are named as their trees are.
+    if len(top) > 1:
+        return spelt(top)
+    ((monomial, number),) = top.items() or (((), 0),)
+    return f"num:{number}" if not monomial else monomial[0] if len(monomial) == number == 1 else spelt(top)
 
 
 def _short(name: str) -> str:
@@ -82,14 +87,15 @@ def _short(name: str) -> str:
 
 
 def _atom_name(node: Node) -> str:
-    if not node.children or node.op in _AS_WRITTEN:
-        return "var:e" if node.key == "const:e" else node.key
+    if not node.children or node.op in _AS_WRITTEN or not _TO_WORK_OUT.search(node.key):
+        return "var:e" if node.key == "const:e" else _short(node.key)
     parts = [name_of(child) for child in node.children]
     if node.op in UNORDERED:
         parts.sort()
     elif node.op == "abs":
-        parts[0] = min(parts[0], name_of(Node("neg", "", node.children[:1], 0, 0)))
-    return _short(f"{node.op}{node.name}({' '.join(parts)})")
+        parts[0] = min(parts[0], name_of(Node("neg", "", node.children[:1], 0, 0)), key=lambda name: (len(name), name))
+    head = f"{node.op}:{node.name}" if node.name else node.op
+    return _short(f"{head}({' '.join(parts)})")
 
 
 def _atom(node: Node) -> Ratio:
@@ -196,3 +202,5 @@ _OPERATIONS: dict[str, Callable[[Node], Ratio]] = {
     "permille": _scaled((ONE, {(): 1000})),
     "degree": _scaled(({("const:°",): 1}, ONE)),
 }
+# The name of a tree with no arithmetic, no decimal and no leading zero is its key, so most need no work.
+_TO_WORK_OUT = re.compile(rf"\((?:{'|'.join(rf'(?<={op}.)' for op in _OPERATIONS)})|\.|:(?:0\d|e\b)")

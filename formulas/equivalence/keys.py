@@ -36,8 +36,6 @@ _LAW_ATOMS = 3
 _EQUATIONS = frozenset({"eq", "ne", "approx"})
 _INEQUALITIES = frozenset({"lt", "le"})
 _COMPOUNDS = frozenset({"chain", "list", "cases", "and", "or", "implies", "iff"})
-# Two blanks need not stand for the same thing.
-_UNKNOWN = re.compile(r"□|wild|^tokens")
 _LETTER = re.compile(r"(?:sub\()?var:[^ ()]+(?: num:\d+\))?")
 _DECORATED = re.compile(r"(?:sub\(|prime\()+(var:[^ ()]+)")
 
@@ -80,7 +78,8 @@ def keys_of(tree: Node) -> Keys:
     """The key of its class comes first."""
     if not tree.children:
         return {_hashed(name_of(tree)): Kind.WHOLE}
-    if tree.key.count(" ") >= MAX_LEAVES or _UNKNOWN.search(tree.key):
+    # Two blanks or wildcards need not stand for the same thing.
+    if tree.key.count(" ") >= MAX_LEAVES or "□" in tree.key or "wild" in tree.key or tree.op == "tokens":
         return {_hashed(tree.key): Kind.WHOLE}
     statement = _Statement()
     keys = {_hashed(statement.normal_form(tree)): Kind.WHOLE}
@@ -134,7 +133,7 @@ class _Statement:
 
     def _note_meanings(self, top: Polynomial, bottom: Polynomial) -> None:
         """The equation's family, and what it says in plain letters."""
-        if len(top) == 2 and () in top and max(map(len, top)) == 1:
+        if len(top) <= 2 and max(map(len, top)) == 1 and ("var:y",) not in top:
             return
         with suppress(UnexpandableError):
             if family := family_of(top, bottom):

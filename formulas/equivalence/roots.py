@@ -51,7 +51,10 @@ def is_positive_number(atom: str) -> bool:
 
 
 def has_roots(polynomial: Polynomial) -> bool:
-    return any(monomial[-1][0] == "√" for monomial in polynomial if monomial)
+    for monomial in polynomial:  # noqa: SIM110 (every expression is asked, and a generator takes twice as long)
+        if monomial and monomial[-1][0] == "√":
+            return True
+    return False
 
 
 def root_of_number(number: int, degree: int) -> Polynomial:

@@ -134,6 +134,10 @@ class FormulaIndex:
         first, last = self._keys.searchsorted((key, key + 1))
         return self._keyed[first:last], self._kinds[first:last]
 
+    def are_same(self, pattern: Pattern, formulas: NDArray[np.int32]) -> NDArray[np.bool_]:
+        """Whether each of these formulas is the pattern itself."""
+        return np.asarray(self._nodes["exact"][self._starts[formulas]] == pattern.nodes["exact"][0])
+
     def top(
         self,
         pattern: Pattern,

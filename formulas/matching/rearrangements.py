@@ -23,22 +23,14 @@ class Rearrangements(NamedTuple):
     score: Scores
 
 
-def class_members(index: FormulaIndex, pattern: Pattern) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
-    """The formulas with the pattern's key, and the Kind of each. A sum such as 3+4 does not ask for every 7."""
-    formulas, kinds = index.with_key(pattern.key)
-    is_value = "var:" not in pattern.tree.key and pattern.tree.op not in ("eq", "lt", "le")
-    return (formulas[:0], kinds[:0]) if is_value else (formulas, kinds)
-
-
 def rearrangements(index: FormulaIndex, pattern: Pattern) -> Rearrangements:
-    """Those that hold the pattern as it is are left out."""
-    formulas, kinds = class_members(index, pattern)
-    if len(formulas):
-        kept = kinds != Kind.PLAIN_LETTERS
-        kept &= ~np.isin(formulas, index.matches(pattern, Level.EXACT).formula)
-        formulas, kinds = formulas[kept], kinds[kept]
-    if not len(formulas):
-        return Rearrangements(formulas, np.empty(0))
+    """Those that hold the pattern as it is are left out. A sum such as 3+4 has none: it does not ask for every 7."""
+    formulas, kinds = index.with_key(pattern.key)
+    kept = (kinds != Kind.PLAIN_LETTERS) & ~index.are_same(pattern, formulas)
+    if not kept.any() or ("var:" not in pattern.tree.key and pattern.tree.op not in ("eq", "lt", "le")):
+        return Rearrangements(formulas[:0], np.empty(0))
+    kept &= ~np.isin(formulas, index.matches(pattern, Level.EXACT).formula)
+    formulas, kinds = formulas[kept], kinds[kept]
     is_member = np.zeros(len(index), np.bool_)
     is_member[formulas] = True
     similar, similarities = index.top(pattern, len(formulas), is_member)

@@ -32,6 +32,7 @@ a:b=c:d ; ad=bc
 \frac{1}{\sqrt2+1} ; \sqrt2-1
 a_n=a_1q^{n-1} ; qa_n=a_1q^n
 |a-b| ; |b-a|
+|x|+f(2) ; |-x|+f(4/2) ; |2x-x|+f(2.0)
 2\pi r=4\pi ; r=2 ; 50\%r=1
 2\angle A=60^\circ ; \angle A=30^\circ
 x=\pm3 ; x^2=9
