@@ -17,8 +17,10 @@ TRANSLATED = 0.8
 SIMILAR_DOCUMENTS = 200
 # The share of a formula's score that comes from holding it; the rest is from the likeness of the nearest formula.
 HOLDING = 0.6
-# Look-alikes score up to the first, rearrangements from there to the second, and the formula itself from there to 1.
-REARRANGED, ITSELF = 0.9, 0.95
+# A rearrangement is quoted in a reason only where the formula itself is not there, not even as a part.
+AS_REARRANGED = 0.84
+# The scores of the passages that have a hit at this level. All others score less.
+BANDS = {Level.REARRANGED: (0.9, 0.95), Level.EXACT: (0.95, 1.0)}
 
 
 @dataclass
@@ -45,15 +47,20 @@ def strongest(index: Index, marks: Marks) -> Floats:
 def formula_evidence(index: Index, form: str, allowed: Mask | None) -> Evidence:
     matched, similar = index.qualities(form), index.neighbours(form, SIMILAR_DOCUMENTS, allowed)
     scores = HOLDING * strongest(index, matched) + (1 - HOLDING) * strongest(index, similar) ** 2
-    matched = matched._replace(strength=_in_band(matched.strength, matched.level == Level.EXACT))
     rearranged = index.rearrangements(form)
-    rearranged = rearranged._replace(strength=REARRANGED + (ITSELF - REARRANGED) * rearranged.strength)
-    scores = np.maximum(_in_band(scores, strongest(index, matched) >= ITSELF), strongest(index, rearranged))
-    return Evidence(scores, marks=[matched, rearranged, similar._replace(strength=similar.strength**2 / 3)])
+    rearranged = rearranged._replace(strength=AS_REARRANGED * rearranged.strength)
+    marks = [matched, rearranged, similar._replace(strength=similar.strength**2 / 3)]
+    return Evidence(np.maximum(scores, strongest(index, rearranged)), marks=marks)
 
 
-def _in_band(scores: Floats, is_itself: Mask) -> Floats:
-    return np.where(is_itself, ITSELF + (1 - ITSELF) * scores, REARRANGED * scores)
+def in_bands(index: Index, evidence: Evidence, scores: Floats) -> Floats:
+    """The formula itself, then its rearrangements, then look-alikes. The scores give the order within each band."""
+    banded = BANDS[Level.REARRANGED][0] * scores
+    for level, (least, most) in BANDS.items():
+        for marks in evidence.marks:
+            passages = index.passage_of[marks.paragraph[marks.level == level]]
+            banded[passages] = least + (most - least) * scores[passages]
+    return banded
 
 
 def word_evidence(index: Index, words: list[str], translations: Sequence[tuple[str, str]] = ()) -> Evidence:

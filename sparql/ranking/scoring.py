@@ -15,7 +15,7 @@ from kg.index.lookup import Index, Mask
 from kg.index.postings import Floats
 from kg.vocabulary import facet, term_of
 from sparql.ranking.concepts import concept_evidence
-from sparql.ranking.evidence import Evidence, formula_evidence, strongest, word_evidence
+from sparql.ranking.evidence import Evidence, formula_evidence, in_bands, strongest, word_evidence
 from sparql.ranking.plans import Plan
 from sparql.ranking.support import Rows
 from sparql.requests import TAG_SCORE
@@ -99,10 +99,10 @@ class Scorer:
         parts = [(self._best_concept("named", name), len(names) ** -0.5) for name in names]
         forms = self.plan.values("formula")
         for form in forms:
-            own = self._noted(formula_evidence(self.index, form, self.allowed))
+            own = self._noted(evidence := formula_evidence(self.index, form, self.allowed))
             meant = np.minimum(self._best_concept("meant", form) / SURE, 1)
             scores = own * (1 - MEANING + MEANING * meant) + (1 - own) * MEANING_ALONE * meant**2
-            parts.append((scores, len(forms) ** -0.5))
+            parts.append((in_bands(self.index, evidence, scores), len(forms) ** -0.5))
         if words := self.plan.values("word"):
             translations = [(word, term_of(iri)) for word in words for iri in self.plan.values("translation", word)]
             own = self._noted(word_evidence(self.index, words, translations))

@@ -8,9 +8,9 @@ from sparql.engine.running import select
 
 BANK = {
     "itself": "已知$x^2=4y$。",
-    "moved": "已知$y=\\frac{x^2}{4}$。",
+    "moved": "已知抛物线$y=\\frac{x^2}{4}$的焦点和准线。",
     "renamed": "已知$u^2=4w$。",
-    "other number": "已知$x^2=5y$。",
+    "other number": "已知抛物线$x^2=5y$的焦点和准线。",
     "chain": "可得$4y-x^2=0=z$。",
     "ellipse": "曲线$5x^2+9y^2-45=0$的焦点与顶点。",
     "ohm": "电阻两端的电压与电流满足$\\frac{IR}{U}=1$。",
