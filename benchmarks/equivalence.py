@@ -14,10 +14,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.approach0 import Approach0
-from benchmarks.corpora import MATHS, SCHOOL, school_records, school_sample
+from benchmarks.corpora import MATHS, SCHOOL, formulas, school_records, school_sample
 from benchmarks.measuring import print_table
 from benchmarks.sympy_algebra import RELATIONS, UndecidedError, are_equivalent, rearranged
-from formulas.equivalence.keys import equivalence_key
+from formulas.equivalence.keys import Keys, equivalence_key, keys_of
 from formulas.matching.index import warm_up
 from formulas.matching.sfe import features
 from formulas.notation import Statement, parse_formula, read_span
@@ -121,33 +121,30 @@ def measure_search() -> None:
     print_table(f"{QUERIES} rearranged equations, {len(by_problem):,} problems", ("System", "First", "Top 10"), rows)
 
 
-def measure_indexing() -> None:
-    """One run in one process, with the time spent on keys counted apart. Two runs would differ by more than that."""
-    from formulas.matching import packing
-
+def indexing_seconds(corpus: Path) -> tuple[float, float]:
+    """The CPU time of indexing in one process, and the keys' part of it. Two runs would differ by more than that."""
     spent = 0.0
 
-    def timed(function):  # type: ignore[no-untyped-def]
-        def call(*arguments):  # type: ignore[no-untyped-def]
-            nonlocal spent
-            start = time.thread_time()
-            result = function(*arguments)
-            spent += time.thread_time() - start
-            return result
+    def timed_keys(tree: Node) -> Keys:
+        nonlocal spent
+        start = time.thread_time()
+        keys = keys_of(tree)
+        spent += time.thread_time() - start
+        return keys
 
-        return call
-
-    warm_up()
-    with tempfile.TemporaryDirectory() as scratch:
-        # What is prepared once for an installation must not count.
-        index_paths(Store(Path(scratch) / "first"), [school_sample(1000)])
+    with tempfile.TemporaryDirectory() as scratch, patch("formulas.matching.packing.keys_of", timed_keys):
         start = time.process_time()
-        with patch.object(packing, "keys_of", timed(packing.keys_of)):
-            index_paths(Store(Path(scratch) / "store"), [SCHOOL], workers=Workers(processes=1))
-        total = time.process_time() - start
-    print(
-        f"\nIndexing took {total:.1f} s of CPU, and the keys {spent:.1f} s of that: {spent / (total - spent):.1%} more."
-    )
+        index_paths(Store(Path(scratch) / "store"), [corpus], workers=Workers(processes=1))
+        return time.process_time() - start, spent
+
+
+def measure_indexing() -> None:
+    # What is prepared once for an installation must not count.
+    warm_up()
+    indexing_seconds(school_sample(1000))
+    times = {"School problems": indexing_seconds(SCHOOL), "Formula pool": indexing_seconds(formulas())}
+    rows = [(name, f"{all:.1f}", f"{keys:.1f}", f"{keys / (all - keys):.1%}") for name, (all, keys) in times.items()]
+    print_table("Indexing", ("Corpus", "CPU s", "Of which keys", "Growth"), rows)
 
 
 if __name__ == "__main__":
