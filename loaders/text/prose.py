@@ -153,6 +153,8 @@ def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
             start += 1
         elif re.fullmatch(rf"[(（][^()（）]*[{_RELATIONS}][^()（）]*[)）]", text):
             start, end = start + 1, end - 1
+        elif _opened(text) > 0 and (remark := re.search(r"\([A-Za-z]{1,3}$", text)):  # As in g=10 m/s²(A、B为质点).
+            end = start + remark.start()
         elif mark := re.search(r"[(（](?:\d分?| *)[)）]$(?<=[^\d].)", text):
             end = start + mark.start()
         else:
