@@ -43,7 +43,7 @@ def stored(document, without=()):
     lines += [line for at, part in enumerate(document.paragraphs) for line in paragraph_lines(at, part, {}, {})]
     triples = Store()
     kept = [line for line in lines if not any(str(term) in line for term in without)]
-    triples.load(named("".join(kept).encode(), document.id), RdfFormat.N_TRIPLES)
+    triples.load(b"".join(named(map(str.encode, kept), document.id)), RdfFormat.N_TRIPLES)
     return read_document(triples, document.id)[0]
 
 
