@@ -1,6 +1,7 @@
 """`gougu ontology`: check, extend, export and build the ontology."""
 
 import hashlib
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -296,3 +297,17 @@ def build(
             _write_built(target, dictionary(entries).encode())
     with_formulas = sum(bool(links.main) for links in mined.entries.values())
     _say(f"Built {len(entries):,} entries, {with_formulas:,} with formulas, and {len(mined.synonyms):,} synonyms.")
+    _check_built(content, output or Path("built.ttl"))
+
+
+def _check_built(content: bytes, output: Path) -> None:
+    """Says what `gougu ontology check` would find in the result, for its author to mend."""
+    from kg.ontology.checks.running import check_files
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, output.name).write_bytes(content)
+        report = check_files([Path(folder, output.name)])
+    failed = [remark for remark in report.remarks if remark.verdict == "failed"]
+    for remark in [*failed, *(remark for remark in report.remarks if remark.check == "synonyms")]:
+        _say(f"{remark.verdict} ({remark.check}) {remark}")
+    _say(f"{len(failed):,} checks failed; mend them before you add it." if failed else "It passes the checks.")

@@ -51,7 +51,7 @@ def test_a_built_ontology_is_added_searched_exported_and_removed(gougu, tmp_path
     written(tmp_path / "names.md", "由青鸾定律，羽毛、羽毛、羽毛都缓缓下落。")
     written(tmp_path / "book.md", DICTIONARY)
     run("index", "uses.md", "names.md")
-    gougu("ontology", "build", "book.md", "-o", "alone.ttl", cwd=tmp_path)
+    assert "passes the checks" in gougu("ontology", "build", "book.md", "-o", "alone.ttl", cwd=tmp_path).stderr
     run("ontology", "build", "book.md", "-o", "book.ttl", "--synonyms", "synonyms.tsv")
     entry, feather = rdflib.URIRef("urn:gougu:built:book:青鸾定律"), rdflib.URIRef(PREFIXES["t"] + "羽毛")
     alone, weighed = (rdflib.Graph().parse(tmp_path / name).value(entry, feather) for name in ("alone.ttl", "book.ttl"))
