@@ -39,12 +39,12 @@ class Postings(NamedTuple):
 
 def invert(nodes: Nodes, starts: Integers) -> Postings:
     entries, leaves = grams.postings(nodes, starts)
-    keys = np.right_shift(entries, 32, out=np.empty(len(entries), np.int32), casting="unsafe")
+    # The upper halves, without a copy.
+    keys = entries.view(np.int32)[int(np.little_endian) :: 2]
     is_edge = np.ones(len(keys) + 1, np.bool_)
     np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
     offsets = is_edge.nonzero()[0]
-    keys = keys[offsets[:-1]]
-    return Postings(frozen(keys), frozen(offsets), frozen(entries.astype(np.uint32)), frozen(leaves))
+    return Postings(frozen(keys[offsets[:-1]]), frozen(offsets), frozen(entries.astype(np.uint32)), frozen(leaves))
 
 
 def nearest(

@@ -89,6 +89,8 @@ def write_form_hits(folder: Path, forms: Sequence[str]) -> None:
     forms = sorted(forms, key=stable_hash) if len(index) >= PREPARED_FROM else []
     with ThreadPoolExecutor(cores()) as threads:
         found = list(threads.map(partial(graded_hits, index, as_evidence=True), forms))
+    # Unmapping the index makes room for the copy below.
+    del index
     np.save(folder / "form_hashes.npy", np.array([stable_hash(form) for form in forms], dtype=np.uint64))
     np.save(folder / "form_starts.npy", np.cumsum([0, *map(len, found)]))
     np.save(folder / "form_hits.npy", np.concatenate([np.empty(0, HIT), *found]))

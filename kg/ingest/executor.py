@@ -5,12 +5,15 @@ import gc
 import multiprocessing
 import os
 import pickle
+import sys
 import threading
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
@@ -29,6 +32,7 @@ BATCH_BYTES = 200_000
 DOCUMENT_BYTES = 100
 # A text of so many characters is longer than any textbook. It takes about 25 bytes of memory a character to read.
 LONG_CHARACTERS = 2_000_000
+PICKLED_PARAGRAPHS = 200
 
 _CRASHED = "reading it crashed a worker"
 
@@ -67,13 +71,26 @@ def _with_long_texts_read(jobs: Iterable[Job]) -> Iterator[Job]:
             yield provenance, failure(source, _CRASHED)
             continue
         while items:
-            yield provenance, pickle.loads(items.popleft())
+            yield provenance, _unpacked(items.popleft())
 
 
-def _read_pickled(piece: Piece) -> deque[bytes]:
+def _read_pickled(piece: Piece) -> deque[list[bytes]]:
     """Faults first, so that they never make a batch of their own."""
     gc.set_threshold(2_000_000)
-    return deque(map(pickle.dumps, sorted(read_safely(piece), key=lambda item: isinstance(item, Document))))
+    return deque(map(_packed, sorted(read_safely(piece), key=lambda item: isinstance(item, Document))))
+
+
+def _packed(item: Document | Fault) -> list[bytes]:
+    """Some paragraphs at a time. One large pickle keeps its temporary objects to the end, which doubles the memory."""
+    head, paragraphs = (replace(item, paragraphs=()), item.paragraphs) if isinstance(item, Document) else (item, ())
+    parts = [head, *(paragraphs[at : at + PICKLED_PARAGRAPHS] for at in range(0, len(paragraphs), PICKLED_PARAGRAPHS))]
+    return [zlib.compress(pickle.dumps(part), 1) for part in parts]
+
+
+def _unpacked(packed: list[bytes]) -> Document | Fault:
+    parts = (pickle.loads(zlib.decompress(part)) for part in packed)
+    head: Document | Fault = next(parts)
+    return replace(head, paragraphs=tuple(chain.from_iterable(parts))) if isinstance(head, Document) else head
 
 
 def _size(source: Piece | Document | Fault) -> int:
@@ -176,9 +193,14 @@ def _work(jobs: bytes, lexicon: bytes, version: str) -> Batch:
 def _analyse(jobs: list[Job], lexicon: bytes) -> Batch:
     batch = analyse(jobs, Lexicon.loads(lexicon))
     # The callers still hold the list, and a long document must go before its triples are loaded.
+    is_long = _is_long(jobs)
     jobs.clear()
     # Loaders do leave cycles, which may hold whole files. By now the trees are gone, so this pass is short.
     gc.collect(0)
+    if is_long:
+        # Python's cache of attribute names and its free lists would pin the memory that the document had.
+        sys._clear_type_cache()
+        gc.collect()
     return batch
 
 
