@@ -23,14 +23,22 @@ class Rearrangements(NamedTuple):
     score: Scores
 
 
+_NONE = Rearrangements(np.empty(0, np.int32), np.empty(0))
+
+
 def rearrangements(index: FormulaIndex, pattern: Pattern) -> Rearrangements:
     """Those that hold the pattern as it is are left out. A sum such as 3+4 has none: it does not ask for every 7."""
+    tree = pattern.tree
+    if "wild" in tree.key or ("var:" not in tree.key and tree.op not in ("eq", "lt", "le")):
+        return _NONE
     formulas, kinds = index.with_key(pattern.key)
     kept = (kinds != Kind.PLAIN_LETTERS) & ~index.are_same(pattern, formulas)
-    if not kept.any() or ("var:" not in pattern.tree.key and pattern.tree.op not in ("eq", "lt", "le")):
-        return Rearrangements(formulas[:0], np.empty(0))
+    if not kept.any():
+        return _NONE
     kept &= ~np.isin(formulas, index.matches(pattern, Level.EXACT).formula)
     formulas, kinds = formulas[kept], kinds[kept]
+    if not len(formulas):
+        return _NONE
     is_member = np.zeros(len(index), np.bool_)
     is_member[formulas] = True
     similar, similarities = index.top(pattern, len(formulas), is_member)

@@ -13,7 +13,7 @@ from formulas.tree import SYMBOL_OPS, Node
 CAPITALS = frozenset(ascii_uppercase)
 # Capitals that physics multiplies, in either order. They name a segment only beside other signs of geometry.
 _PRODUCTS = "IR PV RT GM BL BS BI IL FL FS FR FT LC RC SH NB CV VT IT EL BR KT IV LI NK PS PT IZ FV RV ST SL XY"
-_PRODUCTS += " GT GR RS RR II VV TT QQ SS LL KK NN WW GG XX YY ZZ"
+_PRODUCTS += " CT GT GR RS RR II VV TT QQ SS LL KK NN WW GG XX YY ZZ"
 _QUANTITY_PAIRS = frozenset(pair for word in _PRODUCTS.split() for pair in (word, word[::-1]))
 _GEOMETRY = frozenset({"angle", "triangle", "perp", "parallel", "circle", "parallelogram", "arc"})
 # Capitals that stand beside segments as an area, a radius or a volume.

@@ -106,6 +106,17 @@ def _typed_angle(source: str, kept: list[Token], ahead: list[Token]) -> Mended:
     return None
 
 
+def _area_of_triangle(source: str, kept: list[Token], ahead: list[Token]) -> Mended:
+    """S_{△}ABC, whose subscript was closed too early."""
+    found = re.match(r"_(\{)?(?:Δ|triangle)(?(1)\})[A-Z]{3}", _spelt(ahead))
+    if not found or kept[-1].value != "S":
+        return None
+    count = 7 if found[1] else 5
+    sign, points = ahead[2 if found[1] else 1], ahead[count - 3 : count]
+    opener, closer = Token("open", "{", sign.start, sign.start), Token("close", "}", points[-1].end, points[-1].end)
+    return [ahead[0], opener, sign, *points, closer], count
+
+
 def _parallelogram(source: str, kept: list[Token], ahead: list[Token]) -> Mended:
     if all(token.value in CAPITALS for token in ahead[1:5]) and kept[-1].kind not in ENDS_OPERAND:
         return [Token("prefix", "parallelogram", ahead[0].start, ahead[0].end)], 1
@@ -156,6 +167,7 @@ _MENDS: tuple[tuple[str, tuple[str, ...], Mend], ...] = (
     (r"⁰|ᵒ", ("sup",), _degree_sign),
     (r"\\(?:left ?(?:\\?\||\\[vV]ert)[ {}]*\\right|!/)", ("|", "‖", "slash"), _empty_bars),
     (r"<[A-Z]{1,3}=", ("lt",), _typed_angle),
+    (r"_\{* ?(?:[Δ△]|\\Delta|\\(?:var)?triangle)[ }]*[A-Z]", ("sub",), _area_of_triangle),
     (r"(?:□|\\Box|\\square) ?[A-Z]", ("□",), _parallelogram),
     (r"#", ("#",), _equation_number),
     (r"[(（] ?(?:[\d*①-⒛]|\\ast)[^()]{0,12}[)）][^\w(]*(?:$|\\\\|\\end|\\right)", ("(",), _equation_number),

@@ -29,6 +29,8 @@ t=2+\frac{3}{14} ¦ t=2 3/14 ¦ t=2\ 3/14 ¦ t=2又3/14 ¦ t=2又\frac{3}{14} ¦
 t=20℃ ¦ t=20^{o}C ¦ t=20^^\circ C
 S_{\triangle PQR} ¦ S_{\Delta PQR} ¦ S _ { \Delta P Q R } ¦ {{S}_{\Delta PQR}} ¦ S_{⊿PQR} ¦ S_{Rt\Delta PQR}
     ¦ S_{\mathrm{\Delta}PQR}
+S_{\triangle ABC}=2 ¦ S_{\Delta}ABC=2 ¦ S_\triangle ABC=2 ¦ {{S}_{\Delta }}ABC=2
+P*V=C*T ¦ PV=CT
 EF\parallel GH ¦ EF\left|\right|GH ¦ EF||GH ¦ EF/\!/GH ¦ EF\left\|\right\|GH ¦ EF\left\| GH\right.
     ¦ EF\left| {} \right|GH ¦ EF\text{//}GH ¦ EF\|GH
 ▱ABCD ¦ \square ABCD ¦ □ABCD
