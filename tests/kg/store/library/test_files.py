@@ -1,8 +1,10 @@
 """Uploads, reports, removing and bringing back, backups, and erasing for good."""
 
 import gzip
+import io
 import shutil
 import threading
+import zipfile
 
 import pytest
 from pyoxigraph import NamedNode
@@ -250,3 +252,21 @@ def test_answers_that_are_sent_later_join_their_own_paper_only(library):
     library.upload({"期中试题.md": questions(SECOND)})
     answered = {file["file"]: file["answered"] for file in library.json("library")}
     assert (answered["期中试题.md"], answered["期中试题 (2).md"]) == (3, 0)
+
+
+def test_the_papers_in_an_archive(library):
+    def packed(members):
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for name, member in members.items():
+                archive.writestr(name, member)
+        return {"a.zip": content.getvalue()}
+
+    library.upload(packed({"甲.md": paper(FIRST), "乙.md": paper(SECOND), "丙.md": "补充说明"}))
+    for name in ("a.zip/甲.md#2", "a.zip/乙.md"):
+        library.run("tag", name, "--confirm=自由落体运动")
+    report = library.upload(packed({"甲.md": paper(FIRST[1:]), "乙.md": paper([*SECOND, "train"]), "丙.md": ""}))
+    assert (outcomes(report), report.skipped, "a.zip/丙.md" in library.texts()) == ([("a.zip", "updated")], 1, True)
+    assert library.corrections() == {"a.zip/甲.md#1": CONFIRMED, "a.zip/乙.md": CONFIRMED}
+    library.run("remove", "a.zip/乙.md")
+    assert sorted(library.texts()) == ["a.zip/丙.md", "a.zip/甲.md", "a.zip/甲.md#1", "a.zip/甲.md#2"]

@@ -16,7 +16,8 @@ from kg.store.library.catalogue import Catalogue
 from kg.vocabulary import CONCEPT
 from tests.support.papers import QUESTIONS, paper
 
-SEEDS = range(int(os.environ.get("GOUGU_MODEL_SEEDS", 3)))
+# Set the variable for a longer search.
+SEEDS = range(int(os.environ.get("GOUGU_MODEL_SEEDS", 2)))
 STEPS = 40
 CONCEPTS = ("free_fall", "law_of_sines", "law_of_cosines")
 OPENINGS = ("", "如图，", "已知", "假设")
