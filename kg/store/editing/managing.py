@@ -14,9 +14,9 @@ from kg.store.editing.changes import Change, changing
 from kg.store.generations import Store
 from kg.store.library.catalogue import Catalogue, File, Removal, is_named_after
 from kg.store.library.kinship import MAX_COMPARED
-from kg.store.library.removed import Removed, documents_in, holders, leave_only
+from kg.store.library.removed import Removed, documents_in, leave_only, successors
 from kg.store.library.reports import Report
-from kg.vocabulary import GG, source_iri
+from kg.vocabulary import source_iri
 from loaders.formats import suffix_of
 from loaders.model import Document
 
@@ -89,7 +89,7 @@ def _whole_file(change: Change, was: File, documents: list[Removed]) -> File:
     files = [file for file in catalogue.files.values() if file.source == was.source or file.name == was.name]
     gists = [gist_of(document.read()[0]) for document in documents[:MAX_COMPARED]]
     present = change.kinship.version_among([file for file in files if file.documents], gists)
-    if not present and (same := catalogue.files.get(was.source)) and _successors(change, same, documents):
+    if not present and (same := catalogue.files.get(was.source)) and successors(catalogue, same, documents):
         present = same
     if not present:
         return _returned(change, was)
@@ -102,18 +102,13 @@ def _whole_file(change: Change, was: File, documents: list[Removed]) -> File:
 
 
 def _file_for_some(change: Change, was: File, documents: list[Removed]) -> File:
-    file = change.catalogue.files.get(was.source)
+    catalogue = change.catalogue
+    file = catalogue.files.get(was.source)
     if file:
-        change.stale[file.source] = _successors(change, file, documents)
+        change.stale[file.source] = successors(catalogue, file, documents)
         return file
     # The uploaded file holds the other documents too, so it stays with them.
     return _returned(change, replace(was, upload="", kept={}, stamp="", is_partial=True, faults={}))
-
-
-def _successors(change: Change, file: File, documents: list[Removed]) -> set[str]:
-    marks = [document.marks[0] for document in documents]
-    found = {one for mark in marks for link in (GG.mark, GG.former_mark) for one in holders(change.triples, link, mark)}
-    return {one for one in found if change.catalogue.file_of(one) is file}
 
 
 def _returned(change: Change, was: File) -> File:

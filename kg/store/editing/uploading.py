@@ -10,18 +10,20 @@ from typing import Any
 
 from formulas.errors import GouguError
 from kg.documents import Provenance
-from kg.identity import Gist
-from kg.ingest.analysis import Job
+from kg.identity import Gist, gist_of
+from kg.ingest.analysis import Job, read_safely
 from kg.store.editing.changes import Change, changing
 from kg.store.editing.reading import changed_pieces, current_reader
 from kg.store.generations import Store
 from kg.store.library.catalogue import Catalogue, File, as_options, stated_options
 from kg.store.library.kinship import MAX_COMPARED
+from kg.store.library.likeness import Text
+from kg.store.library.removed import documents_in, successors
 from kg.store.library.reports import Report, faults_of
 from kg.vocabulary import source_iri
 from loaders.files import find_files
 from loaders.formats import FORMATS, suffix_of
-from loaders.model import Fault
+from loaders.model import Document, Fault
 from loaders.problems.twins import twins_of
 from loaders.reading import Options, Piece, open_source
 from loaders.source import Source
@@ -102,7 +104,38 @@ def read_uploads_again(change: Change) -> None:
             change.mention(file)
             with change.catalogue.keep.laid_out(files) as folder:
                 source = Source(folder / file.sent_as, folder, file.name)
-                change.take(_Upload(change, folder, files, {}).read(file, source))
+                change.take(_without_withdrawn(change, file, _Upload(change, folder, files, {}).read(file, source)))
+
+
+def _without_withdrawn(change: Change, file: File, jobs: Iterator[Job]) -> Iterator[Job]:
+    """The problems that the user removed are still in the uploaded file, and reading it again must not return them."""
+    catalogue = change.catalogue
+    removals = [one for one in catalogue.removals if (one.file["source"], one.reason) == (file.source, "removed")]
+    withdrawn = {
+        document.id: Text(gist_of(document.read()[0]))
+        for removal in removals
+        for document in documents_in(catalogue, removal)
+        if not successors(catalogue, file, [document])
+    }
+    marks, present = {text.gist.mark for text in withdrawn.values()}, catalogue.documents_of(file)
+
+    def is_withdrawn(document: Document) -> bool:
+        new, old = Text(gist_of(document)), withdrawn.get(document.id)
+        return new.gist.mark in marks or bool(
+            old and document.id not in present and change.judge.is_read_again(old, new)
+        )
+
+    for provenance, piece in jobs:
+        if not (withdrawn and isinstance(piece, Piece)):
+            yield provenance, piece
+            continue
+        for found in read_safely(piece):
+            if isinstance(found, Fault):
+                change.note(file, found, provenance.digest.partition(" ")[0])
+            elif not is_withdrawn(found):
+                yield provenance, found
+            else:
+                file.is_partial = not file.is_bank
 
 
 class _Upload:

@@ -16,7 +16,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat
 from kg.documents import Provenance, read_document
 from kg.store.generations import FIGURE_NAME, Store, StoreError
 from kg.store.library.attachments import Attachments
-from kg.store.library.catalogue import Catalogue, Removal
+from kg.store.library.catalogue import Catalogue, File, Removal
 from kg.triples import subjects, value
 from kg.vocabulary import GG, TERM
 from loaders.model import Document
@@ -158,3 +158,10 @@ class Orphans:
 def holders(triples: pyoxigraph.Store, predicate: NamedNode, mark: str) -> list[str]:
     """The ids of the documents that have a mark, or had it."""
     return sorted(value(triples, node, GG.id) for node in subjects(triples, predicate, Literal(mark)))
+
+
+def successors(catalogue: Catalogue, file: File, documents: Iterable[Removed]) -> set[str]:
+    """The ids of the file's documents that say, or once said, what one of these says."""
+    marks, links = [document.marks[0] for document in documents], (GG.mark, GG.former_mark)
+    found = {one for mark in marks for link in links for one in holders(catalogue.triples, link, mark)}
+    return {one for one in found if catalogue.file_of(one) is file}

@@ -270,3 +270,13 @@ def test_the_papers_in_an_archive(library):
     assert library.corrections() == {"a.zip/甲.md#1": CONFIRMED, "a.zip/乙.md": CONFIRMED}
     library.run("remove", "a.zip/乙.md")
     assert sorted(library.texts()) == ["a.zip/丙.md", "a.zip/甲.md", "a.zip/甲.md#1", "a.zip/甲.md#2"]
+
+
+def test_a_problem_removed_from_an_upload_stays_away_after_an_upgrade(uploaded, monkeypatch):
+    uploaded.run("remove", "期中.md#2")
+    before = uploaded.texts()
+    monkeypatch.setattr("kg.store.editing.reading.code_fingerprint", lambda name: "newer")
+    assert (uploaded.index()["documents"], uploaded.texts()) == (3, before)
+    uploaded.upload({"期中.md": paper(FIRST)})
+    monkeypatch.setattr("kg.store.editing.reading.code_fingerprint", lambda name: "newest")
+    assert (uploaded.index()["documents"], uploaded.corrections()) == (4, {"期中.md#2": CONFIRMED})
