@@ -10,7 +10,7 @@ from pyoxigraph import Literal, NamedNode, Quad, Store
 
 from kg.facets import columns_of
 from kg.triples import facts_about, literal, value, values
-from kg.vocabulary import DCT, GG, RDF, SECTION, XSD, document_iri, formula_iri, paragraph_iri, term_iri
+from kg.vocabulary import DCT, GG, RDF, XSD, document_iri, formula_iri, paragraph_iri, term_iri
 from loaders.model import Cell, Document, Figure, Paragraph, Problem, Role, Span
 from loaders.problems.extents import completed
 
@@ -41,7 +41,7 @@ class Provenance:
     digest: str
 
 
-def document_lines(document: Document, provenance: Provenance, subject: str, stage: str) -> list[str]:
+def document_lines(document: Document, provenance: Provenance) -> list[str]:
     """N-Triples about the document itself, but for its id. Text is three times faster to make and load than nodes."""
     facts: list[tuple[NamedNode, object]] = [
         (RDF.type, GG.Document),
@@ -55,10 +55,6 @@ def document_lines(document: Document, provenance: Provenance, subject: str, sta
     if document.problems:
         problems = [f"{start}-{end}?{guess}" if guess else f"{start}-{end}" for start, end, guess in document.problems]
         facts.append((GG.problems, f'"{" ".join(problems)}"'))
-    if subject:
-        facts.append((GG.subject, getattr(SECTION, subject)))
-    if stage:
-        facts.append((GG.stage, getattr(GG, stage)))
     return [f"<{UNNAMED}> {predicate} {value} .\n" for predicate, value in facts]
 
 

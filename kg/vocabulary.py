@@ -50,6 +50,7 @@ PREFIXES = {
 CORPUS_NODES = ("urn:gougu:document:", "urn:gougu:formula:", "urn:gougu:source:")
 EXPORT = NamedNode("urn:gougu:export")
 
+# What the term for a symbol, operator or small subtree of a formula begins with.
 SHAPE = "\1"
 _DOCUMENT = "urn:gougu:document:"
 # A term is a predicate, and RDF/XML can write a predicate only if it ends in an XML name.
@@ -75,11 +76,6 @@ def term_iri(term: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def term_of(iri: str) -> str:
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), iri.removeprefix(TERM.iri).replace("-", " "))
-
-
-def shape_term(shape: str) -> str:
-    """A symbol, operator or small subtree of a formula, indexed like a term. Only feedback uses these."""
-    return SHAPE + shape
 
 
 def facet(name: str, value: str) -> str:

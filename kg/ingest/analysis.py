@@ -1,9 +1,8 @@
 """Turns documents into triples and index rows. This is pure work, so any process on any machine can do it."""
 
-import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from formulas.equivalence.keys import class_name
@@ -15,10 +14,11 @@ from kg.facets import FACETS, Filed
 from kg.identity import Gist, gist_of
 from kg.index.batch import Analysed, Batch, Tally
 from kg.index.spool import Spool
-from kg.tags.profile import profile
+from kg.tags.profile import parts_of, stated_profile
 from kg.text.lexicon import Lexicon
+from kg.text.shapes import shape_terms
 from kg.triples import literal, writable
-from kg.vocabulary import GG, RDF, XSD, facet, formula_iri, shape_term, stable_hash
+from kg.vocabulary import GG, RDF, XSD, facet, formula_iri, stable_hash
 from loaders.model import Document, Fault, Paragraph
 from loaders.piece import Record
 from loaders.reading import Piece, read_piece
@@ -29,10 +29,6 @@ PASSAGE_CHARACTERS = 3000
 CACHED_SPAN_LENGTH = 24
 # A tree takes a few kilobytes until it is packed.
 UNPACKED_TREES = 2000
-
-# In the SFE feature o: each operator or constant, and each subtree of at most two levels.
-_OPERATOR = re.compile(r"[^ ()]++\(|[^ ()]{2,}")
-_SMALL_SUBTREE = re.compile(r"(?<![^ (])(?=([^ ()]++\((?>(?:[^()]++|\([^()]*+\))*)\)))")
 
 Job = tuple[Provenance, Piece | Document | Fault]
 
@@ -101,7 +97,7 @@ class _Analyser:
         lines: Spool[bytes] = Spool()
         # A document's first row holds its title and what filters look up; its paragraphs follow.
         title = Counter(self.lexicon.segmenter.cut(document.title))
-        terms = set(title)
+        parts = parts_of(document)
         length, heading, parsed = 0, None, 0
         for position, paragraph in enumerate(document.paragraphs):
             row = first + 1 + position
@@ -112,19 +108,18 @@ class _Analyser:
             heading = paragraph.heading
             readings = read_formulas(paragraph)
             vector = Counter(self.lexicon.segmenter.cut(prose_of(paragraph, readings)))
-            terms.update(vector)
-            self._add_terms(row, vector)
+            self._add_terms(row, {**vector, facet("part", parts[position]): 1})
             _spool(lines, paragraph_lines(position, paragraph, vector, self._add_formulas(row, paragraph, readings)))
             parsed += sum(reading.parsed for reading in readings)
             self._report_unparsed(document, provenance, paragraph, readings)
-        subject, stage = profile(document, provenance.name, terms, self.lexicon)
+        subject, stage = stated_profile(document, provenance.name)
         filed = Filed(document, provenance.name, provenance.source, subject, stage)
         title.update({facet(name, writable(value)) for name, row in FACETS.items() for value in row.values(filed)})
         self._add_terms(first, title)
         batch.rows += 1 + len(document.paragraphs)
         batch.paragraph_count += len(document.paragraphs)
         gist = gist_of(document)
-        _spool(lines, document_lines(document, provenance, subject, stage))
+        _spool(lines, document_lines(document, provenance))
         _spool(lines, _identity_lines(gist, _tally(document, parsed)))
         figures = [figure for paragraph in document.paragraphs for figure in paragraph.figures if figure.data]
         batch.documents.append(Analysed(writable(document.id), provenance, lines, figures, gist._replace(parts=())))
@@ -137,7 +132,7 @@ class _Analyser:
             _spool(self.batch.formula_lines, [_formula_lines(number, statement, sfe), class_line])
         self._waiting = []
 
-    def _add_terms(self, row: int, vector: Counter[str]) -> None:
+    def _add_terms(self, row: int, vector: Mapping[str, int]) -> None:
         terms = self.batch.terms
         for term, count in vector.items():
             self.batch.term_rows.extend((row, terms.setdefault(term, len(terms)), count))
@@ -160,8 +155,7 @@ class _Analyser:
         if number not in batch.formulas:
             batch.formulas[number] = len(batch.formulas)
             sfe, terms = features(statement.tree), batch.terms
-            shapes = {*map(shape_term, writable(sfe.v).split()), *_outline_terms(sfe.o)}
-            self._shapes.append(array("i", [terms.setdefault(shape, len(terms)) for shape in shapes]))
+            self._shapes.append(array("i", [terms.setdefault(shape, len(terms)) for shape in shape_terms(sfe)]))
             self._waiting.append((number, statement, sfe))
             if len(self._waiting) >= UNPACKED_TREES:
                 self.pack_trees()
@@ -201,12 +195,6 @@ def _identity_lines(gist: Gist, tally: Tally) -> list[str]:
 def _spool(spool: Spool[bytes], lines: Iterable[str]) -> None:
     content = "".join(lines).encode()
     spool.append(content, len(content))
-
-
-@lru_cache(maxsize=1 << 14)
-def _outline_terms(outline: str) -> list[str]:
-    outline = writable(outline)
-    return [shape_term(shape) for shape in {*_OPERATOR.findall(outline), *_SMALL_SUBTREE.findall(outline)}]
 
 
 def _place(paragraph: Paragraph) -> str:

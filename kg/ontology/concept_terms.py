@@ -1,6 +1,5 @@
 """Each entry's terms: its names, its vector A, and the lexicon that they add up to."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,18 +7,15 @@ from itertools import permutations, product
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kg.schooling import STAGES, SUBJECTS
 from kg.text.lexicon import Lexicon
 from kg.text.words import STOP_WORDS, Segmenter, as_term
-from kg.vocabulary import GG, RDF, SECTION, SKOS, TERM, XSD, term_iri, term_of
+from kg.vocabulary import GG, RDF, SKOS, TERM, XSD, term_iri, term_of
 
 # How many occurrences in the entry's text a term of each kind counts as.
 _NAME = 8
 _OCCURRENCES = {SKOS.prefLabel: _NAME, SKOS.altLabel: _NAME, GG.cues: 4, GG.phrases: 4, GG.context: 2}
 NARROWER_TERMS = 24
 _COMMAS = re.compile(r"[,，、;；]")
-_SUBJECT_NODES = [getattr(SECTION, subject) for subject in SUBJECTS]
-_STAGE_NODES = [getattr(GG, stage) for stage in STAGES]
 
 
 class ConceptTerms:
@@ -96,7 +92,7 @@ class ConceptTerms:
         chinese = [term for term in ranked if not term.isascii()]
         return chinese[:NARROWER_TERMS] + [term for term in ranked if term.isascii()][: NARROWER_TERMS // 2]
 
-    def lexicon(self, leanings: dict[str, list[int]]) -> Lexicon:
+    def lexicon(self) -> Lexicon:
         names: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for predicate in (SKOS.prefLabel, SKOS.altLabel):
             for concept in self._counts:
@@ -108,20 +104,7 @@ class ConceptTerms:
                 holders[term] += [at, count]
         named = {name: list(concepts) for name, concepts in sorted(names.items())}
         terms = {term: " ".join(map(str, numbers)) for term, numbers in holders.items()}
-        written = json.dumps(leanings, ensure_ascii=False, separators=(",", ":"))
-        return Lexicon([concept.value for concept in self._counts], terms, named, written)
-
-    def leanings(self) -> dict[str, list[int]]:
-        """The subjects of the entries that hold each term, and the stages at which those entries are first taught."""
-        votes: defaultdict[str, list[int]] = defaultdict(lambda: [0] * (len(SUBJECTS) + len(STAGES)))
-        for concept, counts in self._counts.items():
-            objects = {triple.object for triple in self._facts[concept]}
-            columns = [column for column, node in enumerate(_SUBJECT_NODES) if node in objects][:1]
-            columns += [len(SUBJECTS) + column for column, node in enumerate(_STAGE_NODES) if node in objects][:1]
-            for term, count in counts.items():
-                for column in columns:
-                    votes[term][column] += count
-        return {term: [round(200 * vote / sum(row)) for vote in row] for term, row in sorted(votes.items())}
+        return Lexicon([concept.value for concept in self._counts], terms, named)
 
 
 def weight_literal(weight: float) -> Literal:

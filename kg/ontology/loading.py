@@ -51,7 +51,7 @@ def _builtin() -> bytes:
     inferred = infer(asserted)
     terms = ConceptTerms([*asserted, *inferred])
     derived = [*_form_triples([*asserted, *inferred]), *terms.triples()]
-    return _packed(asserted, inferred, derived, terms.lexicon(terms.leanings()))
+    return _packed(asserted, inferred, derived, terms.lexicon())
 
 
 def _extended(added: str) -> bytes:
@@ -62,8 +62,7 @@ def _extended(added: str) -> bytes:
     asserted += news
     terms = ConceptTerms([*asserted, *inferred])
     derived = [*_form_triples([*asserted, *inferred]), *terms.triples()]
-    # Leanings stay those of the built-in terms, so an addition only concerns the documents that hold its terms.
-    return _packed(asserted, inferred, derived, terms.lexicon(base.lexicon.leanings))
+    return _packed(asserted, inferred, derived, terms.lexicon())
 
 
 def _packed(asserted: list[Triple], inferred: list[Triple], derived: list[Triple], lexicon: Lexicon) -> bytes:

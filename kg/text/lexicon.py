@@ -1,7 +1,6 @@
 """What reading text needs from the ontology, small enough to load at once and to send to workers."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -16,29 +15,17 @@ class Lexicon:
     terms: dict[str, str]
     # The entries that a term names; one whose preferred name it is comes first.
     names: dict[str, list[str]]
-    # As JSON, which only indexing reads.
-    written_leanings: str
-
-    @cached_property
-    def leanings(self) -> dict[str, list[int]]:
-        """For each built-in term, in percent: how it leans to each of SUBJECTS, then to each of STAGES."""
-        return dict(json.loads(self.written_leanings))
 
     @cached_property
     def segmenter(self) -> Segmenter:
         return Segmenter(self.terms)
-
-    def leaning(self, terms: Iterable[str]) -> list[list[int]]:
-        return [self.leanings[term] for term in terms if term in self.leanings]
 
     def holders(self, term: str) -> list[tuple[str, int]]:
         flat = list(map(int, self.terms.get(term, "").split()))
         return [(self.concepts[at], count) for at, count in zip(flat[::2], flat[1::2], strict=True)]
 
     def dumps(self) -> bytes:
-        return json.dumps(
-            [self.concepts, self.terms, self.names, self.written_leanings], ensure_ascii=False, separators=(",", ":")
-        ).encode()
+        return json.dumps([self.concepts, self.terms, self.names], ensure_ascii=False, separators=(",", ":")).encode()
 
     @staticmethod
     @lru_cache(maxsize=1)

@@ -30,11 +30,13 @@ STOP_WORDS = frozenset(
     where who do does can will would has have had not no but into also let""".split()  # noqa: SIM905
 )
 MAX_TERM_UNITS = 16
+STEM_LETTERS = 5
 SHORT_TEXT, FEW_TEXTS = 400, 8
 
 _WORD = r"[a-z]{2,}(?:'[a-z]{1,2}\b)?[a-z0-9]*|[a-z][a-z0-9]*|[0-9]+(?:\.[0-9]+)?"
 _WORD_OR_GAP = re.compile(rf"({_WORD})|[\s\-·']+")
 _RUN = re.compile(rf"[{HAN}]+|[a-z0-9][a-z0-9.]*|[^\W_]+?(?![^\W{HAN}])")
+_LATIN_WORD = re.compile(r"[a-z][a-z0-9]+")
 _UNIT = re.compile(r"[a-z0-9.]+|\S")
 _SAME = dict.fromkeys("’‘ʼ`´", "'") | dict.fromkeys("‐‑–—―−", "-") | dict.fromkeys("\u200b\u00ad\ufeff", " ")
 
@@ -108,10 +110,26 @@ def _cut_rest(text: str) -> tuple[str, ...]:
 
 
 def terms_inside(term: str) -> set[str]:
-    """Every shorter term that this one holds, so that 三角形 finds 等腰三角形."""
+    """Every shorter term that this one holds, so that 三角形 finds 等腰三角形, and its words' stems."""
     units = [unit.span() for unit in _UNIT.finditer(term)][:MAX_TERM_UNITS]
     parts = {term[start:end] for first, (start, _) in enumerate(units) for _, end in units[first:]}
-    return parts - STOP_WORDS - {term}
+    return (parts - STOP_WORDS - {term}) | {_stem(word) for word in term.split() if _has_stem(word)}
+
+
+def _has_stem(word: str) -> bool:
+    return len(word) >= STEM_LETTERS and word.isascii() and word.isalpha() and word not in STOP_WORDS
+
+
+def _stem(word: str) -> str:
+    """Its first letters, which `multiply` and `multiplication` share."""
+    return word[:STEM_LETTERS] + "*"
+
+
+def grams_of(term: str) -> set[str]:
+    """The pairs of Chinese characters in a term, and the stems of its Latin words. The index lists each of them."""
+    pairs = {term[at : at + 2] for at in range(len(term) - 1) if has_han(term[at]) and has_han(term[at + 1])}
+    words = {_stem(word) if _has_stem(word) else word for word in _LATIN_WORD.findall(term)}
+    return (pairs | words) - STOP_WORDS
 
 
 def find_term(term: str, folded: str) -> Iterator[tuple[int, int]]:
