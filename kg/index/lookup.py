@@ -80,6 +80,10 @@ class Index:
     def _bounds(self, parts: list[Ints], offsets: Ints) -> Ints:
         return np.append(self._shifted([part[:-1] for part in parts], offsets), offsets[-1:])
 
+    @property
+    def segments(self) -> list[Segment]:
+        return self._segments
+
     def zeros(self) -> Floats:
         """A score for each passage."""
         return np.zeros(len(self.document_of))

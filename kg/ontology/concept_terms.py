@@ -40,12 +40,12 @@ class ConceptTerms:
         return [node.value for node in found if isinstance(node, Literal)]
 
     def _words(self, concept: NamedNode, predicate: NamedNode) -> list[str]:
-        return [term for text in self._texts(concept, predicate) for term in _terms_in(text)]
+        return [term for text in self._texts(concept, predicate) for term in terms_in(text)]
 
     def _word_pairs(self, subject: NamedNode) -> Iterator[tuple[str, str]]:
         for text in self._texts(subject, GG.same_words):
             chinese, _, english = text.partition("|")
-            yield from product(_terms_in(chinese), _terms_in(english))
+            yield from product(terms_in(chinese), terms_in(english))
 
     def _own_terms(self, concept: NamedNode) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -111,7 +111,7 @@ def weight_literal(weight: float) -> Literal:
     return Literal(f"{weight:.6f}".rstrip("0").rstrip("."), datatype=XSD.decimal)
 
 
-def _terms_in(text: str) -> list[str]:
+def terms_in(text: str) -> list[str]:
     return list(filter(_is_usable, map(as_term, _COMMAS.split(text))))
 
 

@@ -1,0 +1,155 @@
+"""Gathers, for each passage of a segment, the concepts that it may use and the evidence for each."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.index.form_hits import BEST_QUALITY
+from kg.index.segments import Segment, hashes_of, spread, starts_of
+from kg.schooling import STAGES, SUBJECTS
+from kg.tags import kernels
+from kg.tags.knowledge import CHANNELS, QUALITY_STEPS, Knowledge
+from kg.tags.profile import PARTS
+from kg.vocabulary import SHAPE, facet
+
+CANDIDATES = 40
+# This bounds the tagger's memory, at about 100 MB.
+PASSAGES_AT_ONCE = 1024
+# A hit's strength is its quality times the square of its rarity. A weaker one than this is no evidence.
+WEAKEST_HIT = 0.03
+
+Array = NDArray[Any]
+# A term or formula of a passage. `parts` has a bit for each of PARTS that holds it, and `inside` for each that has
+# the term inside a longer one. `row` is the first paragraph that holds it.
+TERM = np.dtype([(name, np.int32) for name in ("term", "parts", "inside", "count", "row")])
+FORMULA = np.dtype([(name, np.int32) for name in ("formula", "parts", "row")])
+HIT = np.dtype([("form", np.int32), ("level", np.int16), ("quality", np.int16), ("strength", np.float32)])
+
+
+@dataclass
+class Candidates:
+    """Arrays by passage, and then by candidate. A concept of -1 fills the places that are left over."""
+
+    passages: slice
+    concepts: Array
+    facts: Array
+    sums: Array
+    claims: Array
+    # By passage: its length in terms, its number of formulas, the votes of its words and of its formulas' shapes for
+    # each subject, and the subject and the stage that its document states, or -1.
+    lengths: Array
+    formulas: Array
+    votes: Array
+    stated: Array
+    # Rows of Gatherer.terms with their channels, and a row of Gatherer.formulas with one of Gatherer.hits; or -1.
+    shown_terms: Array
+    shown_formulas: Array
+
+
+class Gatherer:
+    def __init__(self, segment: Segment, knowledge: Knowledge) -> None:
+        self.segment = segment
+        self.knowledge = knowledge
+        self._parts = np.left_shift(1, np.maximum(self._listed_under("part", list(PARTS)), 0))
+        self._term_starts, self.terms = self._terms()
+        self._formula_starts, self.formulas = self._formulas()
+        self._hit_starts, self.hits = self._hits()
+        titles = segment.first_paragraphs[segment.first_passages[:-1]]
+        stated = [self._listed_under(name, list(table)) for name, table in (("subject", SUBJECTS), ("stage", STAGES))]
+        # By document.
+        self.stated = np.stack(stated, axis=1)[titles]
+
+    def __iter__(self) -> Iterator[Candidates]:
+        size = len(self.segment.document_of)
+        for start in range(0, size, PASSAGES_AT_ONCE):
+            yield self._candidates(slice(start, min(start + PASSAGES_AT_ONCE, size)))
+
+    def _candidates(self, passages: slice) -> Candidates:
+        known, shape = self.knowledge.arrays, (passages.stop - passages.start, CANDIDATES)
+        terms, formulas = (s[passages.start : passages.stop + 1] for s in (self._term_starts, self._formula_starts))
+        concepts = np.full(shape, -1, np.int32)
+        sums = np.zeros((*shape, len(CHANNELS), len(kernels.SUMS)), np.float32)
+        claims = np.zeros((*shape, len(kernels.CLAIMS)), np.float32)
+        shown = np.full((*shape, kernels.TERMS_KEPT, 2), -1, np.int32), np.full((*shape, 2), -1, np.int32)
+        kernels.gather(
+            *(terms, self.terms, known["holders_starts"], known["holders"]),
+            *(formulas, self.formulas, self._hit_starts, self.hits, known["owners_starts"], known["owners"]),
+            *(len(self.knowledge.facts), concepts, sums, claims, *shown),
+        )
+        return Candidates(
+            passages,
+            concepts,
+            self.knowledge.facts[concepts],
+            sums,
+            claims,
+            self.segment.lengths[passages],
+            np.diff(formulas),
+            self._votes(terms),
+            self.stated[self.segment.document_of[passages]],
+            *shown,
+        )
+
+    def _votes(self, starts: Array) -> Array:
+        """By passage, kind of term and subject. A term votes the more, the more it keeps to one subject."""
+        terms, size = self.terms["term"][starts[0] : starts[-1]], len(starts) - 1
+        # Terms are in alphabetical order, in which shapes come first.
+        is_shape = terms < bisect(self.knowledge.strings["terms"], chr(ord(SHAPE) + 1))
+        cells = 2 * np.repeat(np.arange(size), np.diff(starts)) + is_shape
+        votes = [np.bincount(cells, column, 2 * size) for column in self.knowledge.arrays["leanings"][terms].T ** 3]
+        return np.stack(votes, axis=1).reshape(size, 2, -1)
+
+    def _listed_under(self, name: str, values: list[str]) -> Array:
+        """For each row, which of a facet's values it has, or -1."""
+        starts, ends = self.segment.term_ranges(hashes_of([facet(name, value) for value in values]))
+        found = np.full(len(self.segment.passage_of), -1, np.int32)
+        found[self.segment.term_paragraphs[spread(starts, ends)]] = np.repeat(np.arange(len(values)), ends - starts)
+        return found
+
+    def _terms(self) -> tuple[Array, Array]:
+        starts, ends = self.segment.term_ranges(self.knowledge.arrays["term_hashes"])
+        places, numbers = spread(starts, ends), np.repeat(np.arange(len(starts), dtype=np.int32), ends - starts)
+        rows, counts = self.segment.term_paragraphs[places], self.segment.term_counts[places]
+        firsts, order, passage_starts = self._by_passage(numbers, rows)
+        terms = np.empty(len(firsts), TERM)
+        terms["term"] = numbers[firsts]
+        for column, name in enumerate(("parts", "inside")):
+            terms[name] = np.bitwise_or.reduceat(np.where(counts[:, column] > 0, self._parts[rows], 0), firsts)
+        terms["count"] = np.add.reduceat(counts[:, 0], firsts, dtype=np.int32)
+        terms["row"] = np.minimum.reduceat(np.where(counts[:, 0] > 0, rows, len(self._parts)), firsts)
+        return passage_starts, terms[order]
+
+    def _formulas(self) -> tuple[Array, Array]:
+        # By hash, since their numbers depend on what else the segment holds.
+        by_hash = np.argsort(self.segment.formula_hashes)
+        rows, places = self.segment.paragraphs_with(by_hash)
+        firsts, order, passage_starts = self._by_passage(places, rows)
+        formulas = np.empty(len(firsts), FORMULA)
+        formulas["formula"], formulas["row"] = by_hash[places[firsts]], rows[firsts]
+        formulas["parts"] = np.bitwise_or.reduceat(self._parts[rows], firsts)
+        return passage_starts, formulas[order]
+
+    def _by_passage(self, numbers: Array, rows: Array) -> tuple[Array, Array, Array]:
+        """Where the rows of each number in each passage begin, those runs by passage, and where a passage's begin."""
+        passages = self.segment.passage_of[rows]
+        firsts = np.flatnonzero(np.diff(numbers, prepend=-1) | np.diff(passages, prepend=-1))
+        sizes = np.bincount(passages[firsts], minlength=len(self.segment.document_of))
+        return firsts, np.argsort(passages[firsts], kind="stable"), starts_of(sizes)
+
+    def _hits(self) -> tuple[Array, Array]:
+        """The hits of all the forms, by formula."""
+        by_form = self.segment.form_hits.of(self.knowledge.strings["forms"])
+        forms = np.repeat(np.arange(len(by_form), dtype=np.int32), [len(rows) for rows in by_form])
+        rows = np.concatenate(by_form)
+        steps = np.searchsorted(QUALITY_STEPS, np.arange(BEST_QUALITY + 1), "right") - 1
+        rarities = self.knowledge.arrays["form_rarities"][forms, steps[rows["quality"]]]
+        strengths = rows["quality"] / BEST_QUALITY * rarities**2
+        kept = np.flatnonzero(strengths >= WEAKEST_HIT)
+        kept = kept[np.argsort(rows["formula"][kept], kind="stable")]
+        hits = np.empty(len(kept), HIT)
+        hits["form"], hits["strength"] = forms[kept], strengths[kept]
+        hits["level"], hits["quality"] = rows["level"][kept], rows["quality"][kept]
+        return starts_of(np.bincount(rows["formula"][kept], minlength=len(self.segment.formula_hashes))), hits

@@ -1,0 +1,162 @@
+"""The tagger's loops. Each takes the passages one at a time, so that no result depends on another passage."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formulas.matching.compiling import allocating_kernel
+
+Array = NDArray[Any]
+
+# What is added up for each channel. A term that stands only in options, or only inside longer terms, is kept apart.
+SUMS = ("all", "best", "stem", "solution", "option", "wrong option", "inside", "repeats")
+# For a concept's formulas: the strongest hit, the best quality, and sums over the formulas of what it wins of each.
+CLAIMS = ("strongest", "quality", "best claim", "claims", "in solution", "in wrong option", "main", "part")
+TERMS_KEPT = 4
+# The bit of each of kg.tags.profile.PARTS.
+_STEM, _SOLUTION, _OPTION, _WRONG = 1, 2, 4, 8
+# Channels up to this one are shown as evidence, and those from the next constant on count inside longer terms.
+_LAST_SHOWN, _FIRST_PIECE = 2, 5
+# What each channel, and then formulas, count for in the rough score that chooses the candidates.
+_ROUGH = np.array([1.0, 1.0, 0.25, 0.7, 0.5, 0.5, 0.3, 0.5, 0.3, 2.0])
+# A concept competes for a formula with this much, plus the rough score of its words.
+_BARE_CLAIM = 0.7
+
+
+@allocating_kernel
+def gather(
+    term_starts: Array,
+    terms: Array,
+    holder_starts: Array,
+    holders: Array,
+    formula_starts: Array,
+    formulas: Array,
+    hit_starts: Array,
+    hits: Array,
+    owner_starts: Array,
+    owners: Array,
+    size: int,
+    concepts: Array,
+    sums: Array,
+    claims: Array,
+    shown_terms: Array,
+    shown_formulas: Array,
+) -> None:
+    """Fills the last five arrays, by passage and candidate: its concept, its evidence, and the rows that show it."""
+    rough, words = np.zeros(size), np.zeros(size)
+    slots, touched = np.full(size, -1, np.int32), np.empty(size + 1, np.int32)
+    width = concepts.shape[1]
+    for passage in range(len(concepts)):
+        count = 0
+        for at in range(term_starts[passage], term_starts[passage + 1]):
+            term = terms[at]
+            for holder in holders[holder_starts[term.term] : holder_starts[term.term + 1]]:
+                if words[holder.concept] == 0:
+                    touched[count], words[holder.concept] = holder.concept, 1e-9
+                    count += 1
+                is_present = term.parts != 0 or holder.channel >= _FIRST_PIECE
+                words[holder.concept] += _ROUGH[holder.channel] * holder.weight * (1.0 if is_present else 0.4)
+        for at in range(formula_starts[passage], formula_starts[passage + 1]):
+            for hit in hits[hit_starts[formulas[at].formula] : hit_starts[formulas[at].formula + 1]]:
+                for owner in owners[owner_starts[hit.form] : owner_starts[hit.form + 1]]:
+                    if words[owner.concept] == 0:
+                        touched[count], words[owner.concept] = owner.concept, 1e-9
+                        count += 1
+                    rough[owner.concept] = max(rough[owner.concept], _ROUGH[-1] * hit.strength)
+
+        # An insertion sort keeps the best. Ties go to the concept with the lower number.
+        chosen, filled = concepts[passage], 0
+        for concept in touched[:count]:
+            rough[concept] += words[concept] - 1e-13 * concept
+            place = filled
+            while place > 0 and rough[chosen[place - 1]] < rough[concept]:
+                if place < width:
+                    chosen[place] = chosen[place - 1]
+                place -= 1
+            if place < width:
+                chosen[place], filled = concept, min(filled + 1, width)
+        for slot in range(filled):
+            slots[chosen[slot]] = slot
+
+        worths = np.zeros((width, TERMS_KEPT))
+        for at in range(term_starts[passage], term_starts[passage + 1]):
+            term = terms[at]
+            for holder in holders[holder_starts[term.term] : holder_starts[term.term + 1]]:
+                slot, weight = slots[holder.concept], holder.weight
+                if slot < 0:
+                    continue
+                own = sums[passage, slot, holder.channel]
+                parts = term.parts | term.inside if holder.channel >= _FIRST_PIECE else term.parts
+                if parts & (_STEM | _SOLUTION):
+                    own[0] += weight
+                    own[1] = max(own[1], weight)
+                    own[2] += weight if parts & _STEM else 0.0
+                    own[3] += weight if parts & _SOLUTION else 0.0
+                else:
+                    own[4 if parts & _OPTION else 5 if parts & _WRONG else 6] += weight
+                own[7] += weight * np.log(max(term.count, 1))
+                if parts and holder.channel <= _LAST_SHOWN:
+                    worth, place = _ROUGH[holder.channel] * weight + (2.0 if holder.channel == 0 else 0.0), TERMS_KEPT
+                    while place > 0 and worths[slot, place - 1] < worth:
+                        if place < TERMS_KEPT:
+                            worths[slot, place] = worths[slot, place - 1]
+                            shown_terms[passage, slot, place] = shown_terms[passage, slot, place - 1]
+                        place -= 1
+                    if place < TERMS_KEPT:
+                        worths[slot, place] = worth
+                        shown_terms[passage, slot, place, 0] = at
+                        shown_terms[passage, slot, place, 1] = holder.channel
+
+        strengths, best_hits, kinds = np.zeros(width), np.zeros(width, np.int64), np.zeros(width, np.int64)
+        for at in range(formula_starts[passage], formula_starts[passage + 1]):
+            formula, winner = formulas[at], 0.0
+            strengths[:] = 0
+            for number in range(hit_starts[formula.formula], hit_starts[formula.formula + 1]):
+                hit = hits[number]
+                for owner in owners[owner_starts[hit.form] : owner_starts[hit.form + 1]]:
+                    slot = slots[owner.concept]
+                    winner = max(winner, hit.strength * (_BARE_CLAIM + words[owner.concept]))
+                    if slot >= 0 and hit.strength > strengths[slot]:
+                        strengths[slot], best_hits[slot], kinds[slot] = hit.strength, number, owner.kind
+            for slot in range(filled):
+                if strengths[slot] > 0:
+                    own = claims[passage, slot]
+                    claim = strengths[slot] * (strengths[slot] * (_BARE_CLAIM + words[chosen[slot]]) / winner) ** 2
+                    own[0] = max(own[0], strengths[slot])
+                    own[1] = max(own[1], hits[best_hits[slot]].quality / 255)
+                    own[3] += claim
+                    own[4] += claim if formula.parts & _SOLUTION else 0.0
+                    own[5] += claim if formula.parts == _WRONG else 0.0
+                    own[6] = max(own[6], claim if kinds[slot] == 0 else 0.0)
+                    own[7] = max(own[7], claim if kinds[slot] == 3 else 0.0)
+                    if claim > own[2] and formula.parts != _WRONG:
+                        own[2] = claim
+                        shown_formulas[passage, slot, 0], shown_formulas[passage, slot, 1] = at, best_hits[slot]
+        for concept in touched[:count]:
+            rough[concept], words[concept], slots[concept] = 0.0, 0.0, -1
+
+
+@allocating_kernel
+def shares_of_kin(concepts: Array, shares: Array, link_starts: Array, links: Array, groups: Array, kinds: int) -> Array:
+    """For each candidate, the shares of the others: those that each kind of link leads to, then those that it comes
+    from, and then those in each of its groups."""
+    found = np.zeros((2 * kinds + groups.shape[1], len(concepts), concepts.shape[1]))
+    slots = np.full(len(groups), -1, np.int32)
+    for passage in range(len(concepts)):
+        own = concepts[passage][concepts[passage] >= 0]
+        for slot in range(len(own)):
+            slots[own[slot]] = slot
+        for slot in range(len(own)):
+            for link in links[link_starts[own[slot]] : link_starts[own[slot] + 1]]:
+                target = slots[link.concept]
+                if target >= 0:
+                    found[link.kind, passage, slot] += shares[passage, target]
+                    found[kinds + link.kind, passage, target] += shares[passage, slot]
+            for other in range(len(own)):
+                for group in range(groups.shape[1]):
+                    if other != slot and groups[own[other], group] == groups[own[slot], group]:
+                        found[2 * kinds + group, passage, slot] += shares[passage, other]
+        for concept in own:
+            slots[concept] = -1
+    return found

@@ -1,0 +1,242 @@
+"""What the tagger knows of the ontology, as arrays. It is prepared once for an ontology, and kept in the store."""
+
+import io
+import json
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pyoxigraph import NamedNode
+
+from formulas.matching.sfe import Features
+from kg.index.segments import hashes_of, starts_of
+from kg.ontology.concept_terms import terms_in
+from kg.ontology.loading import Ontology
+from kg.ontology.reasoning import read_quads
+from kg.schooling import STAGES, SUBJECTS
+from kg.tags.fitted import BACKGROUND_FILE
+from kg.text.shapes import shape_terms
+from kg.text.words import as_term, grams_of
+from kg.vocabulary import GG, RDF, RDFS, SECTION, SKOS, TERM, term_of
+
+# The ways in which a term can point to a concept. From "name piece" on, it also counts inside a longer term.
+CHANNELS = ("name", "cue", "context", "phrase", "long name", "name piece", "names' wording", "wording", "shape")
+FORM_KINDS = ("main", "other", "applied", "part")
+LINKS = (SKOS.broaderTransitive, GG.prerequisite, GG.confused_with)
+# A form's background is measured for the hits from each of these qualities on.
+QUALITY_STEPS = (0, 50, 90, 130, 170)
+# Whatever fewer problems than this share hold is as rare as can be measured.
+RAREST = 0.001
+# A piece of wording that more entries share tells nothing, and would take most of the tagger's time.
+MOST_HOLDERS = 300
+
+HOLDER = np.dtype([("concept", np.int32), ("channel", np.int32), ("weight", np.float32)])
+OWNER = np.dtype([("concept", np.int32), ("kind", np.int32)])
+LINK = np.dtype([("concept", np.int32), ("kind", np.int32)])
+# Subjects and stages are numbered as in kg.schooling, and are -1 where an entry has none.
+_FACTS = ["subject", "first stage", "last stage", "section", "chapter", "parent", "broader", "narrower"]
+_FACTS += ["needed by", "names", "cues", "forms", "is competition", "is substance", "is taught"]
+FACT = np.dtype([(name, np.int32) for name in _FACTS])
+
+
+class Knowledge:
+    """The rows of `holders`, `owners` and `links` are grouped by term, by form and by concept."""
+
+    def __init__(self, content: bytes) -> None:
+        self.arrays: dict[str, NDArray[Any]] = dict(np.load(io.BytesIO(content)))
+        self.facts = self.arrays["facts"]
+
+    @cached_property
+    def strings(self) -> dict[str, list[str]]:
+        """The concepts, the terms and the forms, by number."""
+        return dict(json.loads(self.arrays["strings"].tobytes()))
+
+
+def prepare(ontology: Ontology) -> bytes:
+    entries, background = _Entries(ontology), json.loads(BACKGROUND_FILE.read_bytes())
+    shares = {term: float(share) for share, terms in background["terms"].items() for term in terms}
+    holders = _holders(entries, defaultdict(lambda: 1.0, {term: _rarity(share) for term, share in shares.items()}))
+    terms = sorted(holders)
+    unseen = [0.0] * len(QUALITY_STEPS)
+    owners = entries.owners()
+    arrays: dict[str, Any] = {
+        "facts": entries.facts(),
+        "term_hashes": hashes_of(terms),
+        "form_rarities": [list(map(_rarity, background["forms"].get(form, unseen))) for form in ontology.forms],
+        **_grouped("holders", [holders[term] for term in terms], HOLDER),
+        **_grouped("owners", [owners[form] for form in ontology.forms], OWNER),
+        **_grouped("links", [list(entries.links(concept)) for concept in entries.concepts], LINK),
+    }
+    strings = {"concepts": entries.concepts, "terms": terms, "forms": ontology.forms}
+    arrays["strings"] = np.frombuffer(json.dumps(strings, ensure_ascii=False).encode(), np.uint8)
+    arrays["leanings"] = _leanings(arrays["holders"], arrays["holders_starts"], arrays["facts"])
+    np.savez(file := io.BytesIO(), **arrays)
+    return file.getvalue()
+
+
+def _rarity(share: float) -> float:
+    """From 0 for what every problem holds to 1."""
+    return math.log(max(share, RAREST)) / math.log(RAREST)
+
+
+def _grouped(name: str, groups: list[list[Any]], kind: np.dtype[Any]) -> dict[str, NDArray[Any]]:
+    rows = np.array([row for group in groups for row in group], kind)
+    return {name: rows, f"{name}_starts": starts_of([len(group) for group in groups])}
+
+
+class _Entries:
+    def __init__(self, ontology: Ontology) -> None:
+        self.concepts = ontology.lexicon.concepts
+        self.numbers = {concept: number for number, concept in enumerate(self.concepts)}
+        self._objects: defaultdict[tuple[str, NamedNode], list[str]] = defaultdict(list)
+        self.vectors: defaultdict[str, list[str]] = defaultdict(list)
+        self._uses: Counter[tuple[NamedNode, str]] = Counter()
+        for quad in read_quads(ontology.asserted + ontology.inferred + ontology.derived):
+            subject, predicate, target = getattr(quad.subject, "value", ""), quad.predicate, quad.object
+            if predicate.value.startswith(TERM.iri):
+                self.vectors[subject].append(term_of(predicate.value))
+            else:
+                self._objects[subject, predicate].append(getattr(target, "value", ""))
+                self._uses[predicate, getattr(target, "value", "")] += 1
+
+    def of(self, subject: str, *predicates: NamedNode) -> list[str]:
+        return [found for predicate in predicates for found in self._objects.get((subject, predicate), ())]
+
+    def words(self, concept: str, predicate: NamedNode) -> set[str]:
+        return {term for text in self.of(concept, predicate) for term in terms_in(text)}
+
+    def names(self, concept: str) -> set[str]:
+        return set(map(term_of, self.of(concept, GG.name_term)))
+
+    def shapes(self, concept: str) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for form in self.of(concept, GG.has_formula):
+            if len(features := self.of(form, GG.sfe_o, GG.sfe_c, GG.sfe_v)) == len(Features._fields):
+                found.update(shape_terms(Features(*features)))
+        return found
+
+    def links(self, concept: str) -> Iterator[tuple[int, int]]:
+        for kind, predicate in enumerate(LINKS):
+            others = (self.numbers.keys() & self.of(concept, predicate)) - {concept}
+            yield from ((self.numbers[other], kind) for other in sorted(others))
+
+    def owners(self) -> defaultdict[str, list[tuple[int, int]]]:
+        """By LaTeX, the concepts that have a form, each with the first of FORM_KINDS that fits."""
+        found: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        for number, concept in enumerate(self.concepts):
+            forms, applied = self.of(concept, GG.has_formula), self.of(concept, GG.has_applied_formula)
+            parts = [part for form in forms for part in self.of(form, GG.has_part)]
+            by_kind = (self.of(concept, GG.has_main_formula), set(forms).difference(applied), applied, parts)
+            kinds: dict[str, int] = {}
+            for kind, nodes in enumerate(by_kind):
+                kinds = {latex: kind for node in nodes for latex in self.of(node, GG.latex)} | kinds
+            for latex, kind in kinds.items():
+                found[latex].append((number, kind))
+        return found
+
+    def facts(self) -> NDArray[Any]:
+        groups: dict[str, int] = {}
+        rows = []
+        for concept in self.concepts:
+            # Reasoning has added every class above a section, so the deeper a class is, the more it has.
+            classes = [iri for iri in self.of(concept, RDF.type) if GG.Concept.value in self.of(iri, RDFS.subClassOf)]
+            classes.sort(key=lambda iri: (iri != GG.Concept.value, len(self.of(iri, RDFS.subClassOf)), iri))
+            subjects = [at for at, subject in enumerate(SUBJECTS) if SECTION.iri + subject in classes]
+            stages = [at for at, stage in enumerate(STAGES) if GG.iri + stage in self.of(concept, GG.stage)] or [-1]
+            classes = [iri for iri in classes if iri != GG.Concept.value] or [concept]
+            broader = self.of(concept, SKOS.broaderTransitive)
+            places = classes[-1], classes[:2][-1], min(self.of(concept, SKOS.broader), default=concept + " ")
+            rows.append((
+                subjects[0] if len(subjects) == 1 else -1,
+                stages[0],
+                stages[-1],
+                *(groups.setdefault(place, len(groups)) for place in places),
+                len(broader),
+                self._uses[SKOS.broaderTransitive, concept],
+                self._uses[GG.prerequisite, concept],
+                len(self.names(concept)),
+                len(self.words(concept, GG.cues)),
+                len(self.of(concept, GG.has_formula)),
+                "true" in self.of(concept, GG.competition),
+                SECTION.substances.value in classes,
+                self._uses[GG.teaches, concept] > 0,
+            ))  # fmt: skip
+        return np.array(rows, FACT)
+
+
+Holders = defaultdict[str, list[tuple[int, int, float]]]
+
+
+def _holders(entries: _Entries, rarity: defaultdict[str, float]) -> Holders:
+    """For each term, the concepts that it points to, each with a channel and a weight."""
+    channels: dict[str, list[dict[str, float]]] = {channel: [] for channel in CHANNELS}
+    for concept in entries.concepts:
+        for channel, terms in _terms_of(entries, concept).items():
+            channels[channel].append(terms)
+    holders: Holders = defaultdict(list)
+    for number, (channel, by_concept) in enumerate(channels.items()):
+        shared = Counter(term for terms in by_concept for term in terms)
+        is_cosine = channel in ("names' wording", "wording", "shape")
+        for concept, terms in enumerate(by_concept):
+            if channel in ("name", "cue", "phrase"):
+                terms = {term: rarity[term] / math.sqrt(shared[term]) for term in terms}
+            elif channel != "long name":
+                terms = {
+                    term: count * (rarity[term] + 0.1) * (1 - math.log(shared[term]) / math.log(len(by_concept) + 1))
+                    for term, count in terms.items()
+                    if shared[term] <= MOST_HOLDERS or channel == "name piece"
+                }
+            if is_cosine or channel == "name piece":
+                terms = _normalised(terms, 2 if is_cosine else 1)
+            for term, weight in terms.items():
+                holders[term].append((concept, number, weight))
+    return holders
+
+
+def _terms_of(entries: _Entries, concept: str) -> dict[str, dict[str, float]]:
+    names = entries.names(concept)
+    cues, phrases = entries.words(concept, GG.cues) - names, entries.words(concept, GG.phrases) - names
+    telling = names | cues | phrases
+    context = dict.fromkeys(entries.vectors[concept], 0.5) | dict.fromkeys(entries.words(concept, GG.context), 1.0)
+    wording = _grams([*telling, *names, *context.keys() - telling, *map(as_term, entries.of(concept, SKOS.definition))])
+    return {
+        "name": dict.fromkeys(names, 1.0),
+        "cue": dict.fromkeys(cues, 1.0),
+        "context": {term: weight for term, weight in context.items() if term not in telling},
+        "phrase": dict.fromkeys(phrases - cues, 1.0),
+        "long name": {name: min(len(re.sub("[a-z0-9]+ ?", "..", name)), 6) / 6 for name in names},
+        "name piece": _grams(map(as_term, entries.of(concept, SKOS.prefLabel))),
+        "names' wording": _grams(names),
+        "wording": wording,
+        "shape": {shape: math.sqrt(count) for shape, count in entries.shapes(concept).items()},
+    }
+
+
+def _grams(terms: Iterable[str]) -> dict[str, float]:
+    counts = Counter(gram for term in terms for gram in grams_of(term))
+    return {gram: math.sqrt(count) for gram, count in counts.items()}
+
+
+def _normalised(terms: dict[str, float], power: int) -> dict[str, float]:
+    """Each language by itself, since a problem is written in one."""
+    sums = {False: 0.0, True: 0.0}
+    for term in sorted(terms):
+        sums[term.isascii()] += terms[term] ** power
+    return {term: weight / sums[term.isascii()] ** (1 / power) for term, weight in terms.items()}
+
+
+def _leanings(holders: NDArray[Any], starts: NDArray[Any], facts: NDArray[Any]) -> NDArray[np.float32]:
+    """For each term, the share of each subject among the entries that hold it. A small subject counts for more."""
+    subjects = facts["subject"][holders["concept"]]
+    terms = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    sizes = np.bincount(facts["subject"] + 1, minlength=len(SUBJECTS) + 1)[1:]
+    votes = np.zeros((len(starts) - 1, len(SUBJECTS) + 1))
+    np.add.at(votes, (terms, subjects), 1)
+    votes = votes[:, :-1] / np.sqrt(np.maximum(sizes, 1) / max(sizes.max(), 1))
+    result: NDArray[np.float32] = (votes / (votes.sum(axis=1, keepdims=True) + 0.5)).astype(np.float32)
+    return result

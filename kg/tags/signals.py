@@ -1,0 +1,124 @@
+"""The tagger's signals. None depends on which concept it is about, so a user's own entries are judged alike.
+
+A new signal is a row here. `python -m benchmarks.fit` then gives it its weights.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.schooling import STAGES, SUBJECTS
+from kg.tags import kernels
+from kg.tags.candidates import Candidates
+from kg.tags.knowledge import CHANNELS, LINKS, Knowledge
+
+Array = NDArray[Any]
+Signals = dict[str, Array]
+Signal = Callable[[Candidates], Array]
+
+
+def _words(channel: str, kind: str) -> Signal:
+    """The square root, since the second word for a concept says less than the first."""
+    return lambda found: np.sqrt(found.sums[:, :, CHANNELS.index(channel), kernels.SUMS.index(kind)])
+
+
+def _formulas(kind: str) -> Signal:
+    return lambda found: np.sqrt(np.minimum(found.claims[:, :, kernels.CLAIMS.index(kind)], 4))
+
+
+def _count(fact: str) -> Signal:
+    return lambda found: np.log1p(found.facts[fact]) / 3
+
+
+def _against_the_best(signal: Signal) -> Signal:
+    def relative(found: Candidates) -> Array:
+        values = signal(found)
+        result: Array = values / (values.max(axis=1, keepdims=True) + 0.1)
+        return result**2
+
+    return relative
+
+
+def _of_own_subject(found: Candidates, by_subject: Array) -> Array:
+    """An entry with no subject is at home in any."""
+    padded = np.column_stack([by_subject, by_subject.max(axis=1)])
+    return np.take_along_axis(padded, found.facts["subject"], axis=1)
+
+
+def _vote_shares(found: Candidates, kind: int) -> Array:
+    result: Array = found.votes[:, kind] / (found.votes[:, kind].sum(axis=1, keepdims=True) + 0.5)
+    return result
+
+
+# What a passage says for a candidate by itself.
+EVIDENCE: dict[str, Signal] = {
+    **{f"name: {kind}": _words("name", kind) for kind in kernels.SUMS if kind != "all"},
+    **{f"long name: {kind}": _words("long name", kind) for kind in ("best", "inside", "repeats")},
+    **{f"cue: {kind}": _words("cue", kind) for kind in kernels.SUMS},
+    **{f"phrase: {kind}": _words("phrase", kind) for kind in ("all", "stem")},
+    **{f"context: {kind}": _words("context", kind) for kind in ("all", "stem", "inside", "repeats")},
+    **{f"name piece: {kind}": _words("name piece", kind) for kind in ("all", "stem", "option")},
+    **{f"names' wording: {kind}": _words("names' wording", kind) for kind in ("all", "solution", "repeats")},
+    **{f"wording: {kind}": _words("wording", kind) for kind in ("all", "stem", "solution", "option", "wrong option")},
+    **{f"shape: {kind}": _words("shape", kind) for kind in ("all", "stem")},
+    **{f"formula: {kind}": _formulas(kind) for kind in kernels.CLAIMS},
+    "formula in its context": lambda found: _formulas("best claim")(found) * _words("wording", "all")(found),
+    "wording against the best": _against_the_best(_words("wording", "all")),
+    "cues against the best": _against_the_best(_words("cue", "all")),
+    "shape against the best": _against_the_best(_words("shape", "all")),
+    "words of its subject": lambda found: _of_own_subject(found, _vote_shares(found, 0)),
+    **{f"entry: {fact}": _count(fact) for fact in ("broader", "narrower", "needed by", "names", "cues", "forms")},
+    **{f"entry: {fact}": _count(fact) for fact in ("is competition", "is substance", "is taught")},
+    "entry: is beyond school": lambda found: found.facts["first stage"] == len(STAGES) - 1,
+    "length of the passage": lambda found: np.log1p(found.lengths[:, None] + 0 * found.concepts) / 5,
+}
+
+_KIN = ("broader", "needed", "confused", "narrower", "needing", "confusing", "section", "chapter", "parent")
+
+
+def evidence_signals(found: Candidates) -> Signals:
+    return {name: signal(found) for name, signal in EVIDENCE.items()}
+
+
+def shares_by(found: Candidates, shares: Array, fact: str, size: int) -> Array:
+    """By passage, the sum of its candidates' shares for each subject or stage."""
+    return np.stack([np.where(found.facts[fact] == value, shares, 0).sum(axis=1) for value in range(size)], axis=1)
+
+
+def company_signals(found: Candidates, knowledge: Knowledge, shares: Array) -> Signals:
+    """What the other candidates say for each one, given their shares of being the main concept."""
+    groups = np.column_stack([knowledge.facts[fact] for fact in _KIN[2 * len(LINKS) :]])
+    links = knowledge.arrays["links_starts"], knowledge.arrays["links"]
+    kin = kernels.shares_of_kin(found.concepts, shares, *links, groups, len(LINKS))
+    first, last = found.facts["first stage"], found.facts["last stage"]
+    # The shares of the concepts that are no longer taught at each stage, and of those that are not yet taught.
+    over = np.cumsum(shares_by(found, shares, "last stage", len(STAGES)), axis=1)
+    to_come = 1 - np.cumsum(shares_by(found, shares, "first stage", len(STAGES)), axis=1)
+    return {
+        "share": np.sqrt(shares),
+        "log share": np.log(shares + 1e-4) / 5,
+        "share against the best": shares / (shares.max(axis=1, keepdims=True) + 1e-9),
+        **{f"kin: {name}": np.sqrt(own) for name, own in zip(_KIN, kin, strict=True) if name != "confusing"},
+        "share of its subject": _of_own_subject(found, shares_by(found, shares, "subject", len(SUBJECTS))),
+        "of a later stage": np.where(first > 0, np.take_along_axis(over, np.maximum(first - 1, 0), axis=1), 0),
+        "of an earlier stage": np.where(last >= 0, np.take_along_axis(to_come, last, axis=1), 0),
+    }
+
+
+def subject_signals(found: Candidates, shares: Array) -> Signals:
+    """By passage and subject."""
+    by_subject = shares_by(found, shares, "subject", len(SUBJECTS))
+    each = np.eye(len(SUBJECTS))[:, None, :] + 0 * by_subject
+    return {
+        "share": by_subject,
+        "log share": np.log(by_subject + 0.01),
+        "share of words": _vote_shares(found, 0),
+        "words": np.log1p(found.votes[:, 0]),
+        "share of shapes": _vote_shares(found, 1),
+        "shapes": np.log1p(found.votes[:, 1]),
+        "formulas, in mathematics": each[0] * np.log1p(found.formulas)[:, None],
+        "length, in mathematics": each[0] * np.log1p(found.lengths)[:, None],
+        **{f"is {subject}": own for subject, own in zip(SUBJECTS, each, strict=True)},
+    }
