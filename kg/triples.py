@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Store
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, RdfFormat, Store
+
+# Below this, a transaction is quicker than writing table files.
+BULK_BYTES = 2_000_000
 
 _DEFAULT = DefaultGraph()
 # XML cannot carry these in any form, so one of them would break RDF/XML exports and XML results.
@@ -17,6 +20,14 @@ def writable(text: str) -> str:
 
 def literal(text: str) -> Literal:
     return Literal(writable(text))
+
+
+def load_lines(triples: Store, lines: bytes) -> None:
+    """Adds N-Triples that gougu wrote itself."""
+    if len(lines) < BULK_BYTES:
+        triples.load(lines, RdfFormat.N_TRIPLES, lenient=True)
+    else:
+        triples.bulk_load(lines, RdfFormat.N_TRIPLES, lenient=True)
 
 
 def facts_about(triples: Store, node: NamedNode, predicate: NamedNode | None = None) -> Iterator[Quad]:

@@ -62,17 +62,14 @@ def subject_of(bank: str, document: str) -> str:
     return _SUBJECTS.get(bank) or called(paths_of(bank)[document][0][0], SUBJECTS)
 
 
-@cache
-def concepts_by_document(bank: str) -> dict[str, frozenset[str]]:
+def concepts_of(bank: str, document: str) -> tuple[set[str], set[str]]:
     """The concepts that a problem's labels name, and those under them. Some labels name none."""
-    return {
-        document: frozenset().union(*(_concepts(bank, subject_of(bank, document), *path[-2:]) for path in paths))
-        for document, paths in paths_of(bank).items()
-    }
+    found = [_concepts(bank, subject_of(bank, document), *path[-2:]) for path in paths_of(bank).get(document, ())]
+    return {iri for named, _ in found for iri in named}, {iri for _, below in found for iri in below}
 
 
 @cache
-def _concepts(bank: str, subject: str, *labels: str) -> frozenset[str]:
+def _concepts(bank: str, subject: str, *labels: str) -> tuple[set[str], list[str]]:
     generation, last = opened(bank), as_term(labels[-1])
     lexicon, triples = generation.lexicon, generation.triples
     inside = [term for term in lexicon.segmenter.cut(labels[-1]) if len(term) >= SHORTEST_NAME]
@@ -80,5 +77,5 @@ def _concepts(bank: str, subject: str, *labels: str) -> frozenset[str]:
         found = {iri for name in names for iri in lexicon.names.get(name, ())}
         if found := {iri for iri in found if SECTION.iri + subject in values(triples, NamedNode(iri), RDF.type)}:
             below = [node.value for iri in found for node in subjects(triples, SKOS.broaderTransitive, NamedNode(iri))]
-            return frozenset(found.union(below))
-    return frozenset()
+            return found, below
+    return set(), []

@@ -138,6 +138,10 @@ class FormulaIndex:
         """Whether each of these formulas is the pattern itself."""
         return np.asarray(self._nodes["exact"][self._starts[formulas]] == pattern.nodes["exact"][0])
 
+    def outlines(self) -> tuple[signatures.Bitmaps, NDArray[np.int64], NDArray[np.int64]]:
+        """What rules a pattern out at a glance: the nodes' signatures and letters, and the formulas' keys."""
+        return self._bitmaps, self._nodes["letters"], self._keys
+
     def top(
         self,
         pattern: Pattern,

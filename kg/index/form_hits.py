@@ -50,21 +50,25 @@ def graded_hits(index: FormulaIndex, latex: str, *, as_evidence: bool) -> Rows:
     pattern = pattern_of(latex)
     size = len(pattern.steps)
     hits = index.matches(pattern, Level.EXACT if as_evidence and size == 1 else Level.INSTANCE)
-    needs_letter = as_evidence and size < TELLING_SIZE and all(node.op in _ARITHMETIC for node in pattern.order)
-    kept = np.flatnonzero((hits.letters > 0) | (hits.level == Level.EXACT)) if needs_letter else slice(None)
+    is_plain = as_evidence and needs_letter(pattern)
+    kept = np.flatnonzero((hits.letters > 0) | (hits.level == Level.EXACT)) if is_plain else slice(None)
     levels = hits.level[kept]
     least, most = _WITH_OTHER_LETTERS[levels], _WITH_SAME_LETTERS[levels]
     quality = (least + (most - least) * hits.letters[kept] ** 2) * np.where(hits.contained[kept], CONTAINED, 1.0)
     share = size / (size + HALF_SIZE) if as_evidence else 1
     rows = _rows(hits.formula[kept], levels, quality * share)
-    for level, key, worth in _keys_sought(pattern, as_evidence):
+    for level, key, worth in keys_sought(pattern, as_evidence):
         formulas, kinds = index.with_key(key)
         if len(formulas):
             rows = _best_of(rows, _rows(formulas, level, worth * _BY_KIND[level][kinds] * share))
     return rows
 
 
-def _keys_sought(pattern: Pattern, as_evidence: bool) -> Iterator[tuple[Level, int, float]]:
+def needs_letter(pattern: Pattern) -> bool:
+    return len(pattern.steps) < TELLING_SIZE and all(node.op in _ARITHMETIC for node in pattern.order)
+
+
+def keys_sought(pattern: Pattern, as_evidence: bool) -> Iterator[tuple[Level, int, float]]:
     if as_evidence and is_law(pattern.tree):
         yield Level.REARRANGED, pattern.key, REARRANGED
     if family := standard_forms().get(pattern.tree):

@@ -33,10 +33,13 @@ from kg.vocabulary import digest
 if TYPE_CHECKING:
     from kg.index.forms import Forms
     from kg.index.lookup import Index
+    from kg.tags.lookup import Tags
     from kg.text.lexicon import Lexicon
 
 FORMAT = 2
 POINTER = "gougu.json"
+# What the tagger knows of the ontology.
+KNOWLEDGE = "forms/knowledge.npz"
 GENERATION_NAME = re.compile(r"[0-9]{8}-[0-9a-f]+")
 FIGURE_NAME = re.compile(r"[0-9a-f]{64}\.\w+")
 
@@ -117,6 +120,24 @@ class FolderLock:
     __del__ = close
 
 
+def tags_folder(entry: SegmentEntry) -> str:
+    return f"index/{entry.name}/tags"
+
+
+def read_index(folder: Path, manifest: Manifest) -> "Index":
+    from kg.index.lookup import Index
+    from kg.index.segments import Segment
+
+    return Index([Segment(folder / "index" / entry.name, entry.removed) for entry in manifest.segments])
+
+
+def read_tags(folder: Path, manifest: Manifest, index: "Index", triples: pyoxigraph.Store) -> "Tags":
+    from kg.tags.lookup import Tags
+    from kg.tags.table import Table
+
+    return Tags(index, [Table.read(folder / tags_folder(entry)) for entry in manifest.segments], triples)
+
+
 class Generation:
     """One published state of a store. It stays readable until it is dropped, whatever the writer does."""
 
@@ -150,10 +171,11 @@ class Generation:
 
     @cached_property
     def index(self) -> "Index":
-        from kg.index.lookup import Index
-        from kg.index.segments import Segment
+        return read_index(self.folder, self.manifest)
 
-        return Index([Segment(self.folder / "index" / entry.name, entry.removed) for entry in self.manifest.segments])
+    @cached_property
+    def tags(self) -> "Tags":
+        return read_tags(self.folder, self.manifest, self.index, self.triples)
 
     @cached_property
     def forms(self) -> "Forms":

@@ -19,6 +19,7 @@ import pyoxigraph
 
 from kg.store.generations import FORMAT, DamagedPointerError, FolderLock, Generation, Manifest, Store, StoreError
 from kg.store.integrity import Stamp, stamp_of
+from kg.store.tagging import update_tags
 from kg.triples import pairs
 from kg.vocabulary import GG
 
@@ -71,6 +72,7 @@ class Draft:
             replace_file(self.store.figures / name, content)
 
     def publish(self) -> None:
+        update_tags(self.folder, self.manifest, self.triples, self.base.triples if self.base else None)
         # A checkpoint is whole and still, even while Oxigraph's background threads go on in the working copy.
         self.triples.flush()
         if _is_fragmented(self.folder / "work"):

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.index.form_hits import BEST_QUALITY
+from kg.index.form_hits import HIT as FORM_HIT
+from kg.index.sieve import possible_forms
 from kg.index.segments import Segment, hashes_of, spread, starts_of
 from kg.schooling import STAGES, SUBJECTS
 from kg.tags import kernels
 from kg.tags.knowledge import CHANNELS, QUALITY_STEPS, Knowledge
 from kg.tags.profile import PARTS
+from kg.tags.table import TERMS_KEPT
 from kg.vocabulary import SHAPE, facet
 
 CANDIDATES = 40
@@ -74,7 +77,7 @@ class Gatherer:
         concepts = np.full(shape, -1, np.int32)
         sums = np.zeros((*shape, len(CHANNELS), len(kernels.SUMS)), np.float32)
         claims = np.zeros((*shape, len(kernels.CLAIMS)), np.float32)
-        shown = np.full((*shape, kernels.TERMS_KEPT, 2), -1, np.int32), np.full((*shape, 2), -1, np.int32)
+        shown = np.full((*shape, TERMS_KEPT, 2), -1, np.int32), np.full((*shape, 2), -1, np.int32)
         kernels.gather(
             *(terms, self.terms, known["holders_starts"], known["holders"]),
             *(formulas, self.formulas, self._hit_starts, self.hits, known["owners_starts"], known["owners"]),
@@ -141,9 +144,10 @@ class Gatherer:
 
     def _hits(self) -> tuple[Array, Array]:
         """The hits of all the forms, by formula."""
-        by_form = self.segment.form_hits.of(self.knowledge.strings["forms"])
-        forms = np.repeat(np.arange(len(by_form), dtype=np.int32), [len(rows) for rows in by_form])
-        rows = np.concatenate(by_form)
+        possible = possible_forms(self.knowledge.arrays, self.segment.formulas)
+        by_form = self.segment.form_hits.of([self.knowledge.strings["forms"][form] for form in possible.tolist()])
+        forms = np.repeat(possible, [len(rows) for rows in by_form])
+        rows = np.frombuffer(b"".join([rows.tobytes() for rows in by_form]), FORM_HIT)
         steps = np.searchsorted(QUALITY_STEPS, np.arange(BEST_QUALITY + 1), "right") - 1
         rarities = self.knowledge.arrays["form_rarities"][forms, steps[rows["quality"]]]
         strengths = rows["quality"] / BEST_QUALITY * rarities**2

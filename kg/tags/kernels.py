@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching.compiling import allocating_kernel
+from kg.tags.table import TERMS_KEPT
 
 Array = NDArray[Any]
 
@@ -13,7 +14,6 @@ Array = NDArray[Any]
 SUMS = ("all", "best", "stem", "solution", "option", "wrong option", "inside", "repeats")
 # For a concept's formulas: the strongest hit, the best quality, and sums over the formulas of what it wins of each.
 CLAIMS = ("strongest", "quality", "best claim", "claims", "in solution", "in wrong option", "main", "part")
-TERMS_KEPT = 4
 # The bit of each of kg.tags.profile.PARTS.
 _STEM, _SOLUTION, _OPTION, _WRONG = 1, 2, 4, 8
 # Channels up to this one are shown as evidence, and those from the next constant on count inside longer terms.

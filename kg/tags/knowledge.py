@@ -15,6 +15,9 @@ from pyoxigraph import NamedNode
 
 from formulas.matching.sfe import Features
 from kg.index.segments import hashes_of, starts_of
+from kg.cache import cache_name, cached
+from kg.fingerprint import code_fingerprint
+from kg.index.sieve import sieve_arrays
 from kg.ontology.concept_terms import terms_in
 from kg.ontology.loading import Ontology
 from kg.ontology.reasoning import read_quads
@@ -22,7 +25,7 @@ from kg.schooling import STAGES, SUBJECTS
 from kg.tags.fitted import BACKGROUND_FILE
 from kg.text.shapes import shape_terms
 from kg.text.words import as_term, grams_of
-from kg.vocabulary import GG, RDF, RDFS, SECTION, SKOS, TERM, term_of
+from kg.vocabulary import GG, RDF, RDFS, SECTION, SKOS, TERM, digest, term_of
 
 # The ways in which a term can point to a concept. From "name piece" on, it also counts inside a longer term.
 CHANNELS = ("name", "cue", "context", "phrase", "long name", "name piece", "names' wording", "wording", "shape")
@@ -57,17 +60,24 @@ class Knowledge:
         return dict(json.loads(self.arrays["strings"].tobytes()))
 
 
-def prepare(ontology: Ontology) -> bytes:
-    entries, background = _Entries(ontology), json.loads(BACKGROUND_FILE.read_bytes())
+def knowledge_of(ontology: Ontology) -> bytes:
+    name = cache_name("knowledge", digest(code_fingerprint(__name__), ontology.asserted, ontology.derived))
+    return cached(name, lambda: prepare(ontology, json.loads(BACKGROUND_FILE.read_bytes())))
+
+
+def prepare(ontology: Ontology, background: dict[str, Any]) -> bytes:
+    entries = _Entries(ontology)
     shares = {term: float(share) for share, terms in background["terms"].items() for term in terms}
     holders = _holders(entries, defaultdict(lambda: 1.0, {term: _rarity(share) for term, share in shares.items()}))
     terms = sorted(holders)
     unseen = [0.0] * len(QUALITY_STEPS)
     owners = entries.owners()
+    rarities = [list(map(_rarity, background["forms"].get(form, unseen))) for form in ontology.forms]
     arrays: dict[str, Any] = {
+        **sieve_arrays(ontology.forms),
         "facts": entries.facts(),
         "term_hashes": hashes_of(terms),
-        "form_rarities": [list(map(_rarity, background["forms"].get(form, unseen))) for form in ontology.forms],
+        "form_rarities": np.reshape(rarities, (-1, len(QUALITY_STEPS))),
         **_grouped("holders", [holders[term] for term in terms], HOLDER),
         **_grouped("owners", [owners[form] for form in ontology.forms], OWNER),
         **_grouped("links", [list(entries.links(concept)) for concept in entries.concepts], LINK),

@@ -18,7 +18,9 @@ from kg.ontology.loading import Ontology, load_ontology
 from kg.ontology.reasoning import read_lines, read_quads, write_lines
 from kg.store.editing.corpus import Corpus, remove_quads
 from kg.store.library.attachments import shelve_corrections
+from kg.store.generations import KNOWLEDGE, tags_folder
 from kg.store.writer import Draft
+from kg.tags.knowledge import knowledge_of
 from kg.text.lexicon import Lexicon
 from kg.text.words import Segmenter
 from kg.triples import facts_about, pairs, value
@@ -48,6 +50,9 @@ def record_addition(triples: pyoxigraph.Store, name: str, content: str) -> None:
 def derive_files(draft: Draft, ontology: Ontology) -> None:
     draft.vacate("lexicon.json").write_bytes(ontology.lexicon.dumps())
     write_forms(draft.vacate("forms"), ontology.forms)
+    draft.vacate(KNOWLEDGE).write_bytes(knowledge_of(ontology))
+    for entry in draft.manifest.segments:
+        draft.vacate(tags_folder(entry))  # Concepts compete, so any entry may change any document's tags.
 
 
 def set_addition(draft: Draft, name: str, added: Iterable[Triple]) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 
 import pyoxigraph
-from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, RdfFormat
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad
 
 from kg.documents import named, read_document
 from kg.index.batch import Batch
@@ -20,14 +20,12 @@ from kg.ingest.workers import Workers
 from kg.store.generations import SegmentEntry
 from kg.store.library.attachments import ATTACHED
 from kg.store.writer import Draft
-from kg.triples import facts_about, literal, values
+from kg.triples import facts_about, literal, load_lines, values
 from kg.vocabulary import GG, RDF, document_iri, formula_iri
 
 # These two bound the writer's memory. A segment's size is its paragraphs plus the formulas in them.
 SEGMENT_SIZE = 1_000_000
 LOAD_BYTES = 48_000_000
-# Below this, a transaction is quicker than writing table files.
-BULK_BYTES = 2_000_000
 # So many segments of about one size are merged, if they fit in one.
 MERGE_WIDTH = 4
 # Every segment adds to each search, and analysing one of this size again takes only 0.1 s, so two are a crowd.
@@ -37,14 +35,6 @@ COMPACTED_SHARE = 0.2
 
 # What these lead to is shared between documents.
 _SHARING = {GG.has_formula, GG.source}
-
-
-def load_lines(triples: pyoxigraph.Store, lines: bytes) -> None:
-    """Adds N-Triples that gougu wrote itself."""
-    if len(lines) < BULK_BYTES:
-        triples.load(lines, RdfFormat.N_TRIPLES, lenient=True)
-    else:
-        triples.bulk_load(lines, RdfFormat.N_TRIPLES, lenient=True)
 
 
 class Corpus:

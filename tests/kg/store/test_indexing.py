@@ -49,7 +49,7 @@ def test_a_changed_bank(library, folder, write_bank, assert_as_new, records, ana
 
 
 def test_a_large_bank_is_replaced_in_bulk(library, folder, write_bank, problems, assert_as_new, monkeypatch):
-    monkeypatch.setattr(corpus, "BULK_BYTES", 0)
+    monkeypatch.setattr("kg.triples.BULK_BYTES", 0)
     library.index(write_bank(folder / "bank.jsonl", problems(range(200))))
     changed = [(name, text + " delta") for name, text in problems(range(50, 250))]
     assert counts(library.index(write_bank(folder / "bank.jsonl", changed))) == (200, 50, 200)

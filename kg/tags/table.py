@@ -1,0 +1,81 @@
+"""What the tagger decided for one segment. It is a derived file, from which the triples are written."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.index.segments import spread, starts_of
+
+TERMS_KEPT = 4
+# A concept that a passage may use. Concepts, terms and forms are numbers in the table's strings, or -1. `names` says
+# how many of the terms, from the first on, are names of the concept. Rows are those of the segment.
+CLAIM = np.dtype(
+    [
+        ("formula", np.uint64),
+        ("passage", np.int32),
+        ("concept", np.int32),
+        ("probability", np.float32),
+        ("share", np.float32),
+        ("term", np.int32, TERMS_KEPT),
+        ("term_row", np.int32, TERMS_KEPT),
+        ("formula_row", np.int32),
+        ("form", np.int32),
+        ("strength", np.float16),
+        ("level", np.int8),
+        ("names", np.int8),
+        ("is_tag", np.bool_),
+    ],
+    align=True,
+)
+
+
+class Table:
+    """Claims in the order of their passages, and each document's subject and stage, by number or as -1."""
+
+    def __init__(self, claims: NDArray[Any], profiles: NDArray[Any], strings: dict[str, list[str]]) -> None:
+        self.claims = claims
+        self.profiles = profiles
+        self.strings = strings
+
+    @classmethod
+    def read(cls, folder: Path) -> "Table":
+        claims, profiles, order = (
+            np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ("claims", "profiles", "order")
+        )
+        table = cls(claims, profiles, json.loads((folder / "strings.json").read_bytes()))
+        table._by_concept = order
+        return table
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        for name, array in (("claims", self.claims), ("profiles", self.profiles), ("order", self._by_concept)):
+            np.save(folder / f"{name}.npy", array)
+        (folder / "strings.json").write_text(json.dumps(self.strings, ensure_ascii=False), encoding="utf-8")
+
+    @cached_property
+    def _by_concept(self) -> NDArray[Any]:
+        return np.argsort(self.claims["concept"], kind="stable").astype(np.int32)
+
+    @cached_property
+    def _concept_starts(self) -> NDArray[np.int32]:
+        return starts_of(np.bincount(self.claims["concept"]))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {concept: number for number, concept in enumerate(self.strings["concept"])}
+
+    @cached_property
+    def _passages(self) -> NDArray[Any]:
+        return np.ascontiguousarray(self.claims["passage"])
+
+    def of_concepts(self, concepts: list[str]) -> NDArray[Any]:
+        """The places of their claims."""
+        numbers = np.array([self._numbers[concept] for concept in concepts if concept in self._numbers], np.intp)
+        return self._by_concept[spread(self._concept_starts[numbers], self._concept_starts[numbers + 1])]
+
+    def of_passages(self, start: int, end: int) -> slice:
+        return slice(*self._passages.searchsorted(np.array([start, end], np.int32)).tolist())

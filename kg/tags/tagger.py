@@ -1,0 +1,85 @@
+"""Tags a segment: chooses each passage's tags from the decision, and keeps them in a table with their evidence."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from kg.index.segments import Segment
+from kg.tags.candidates import Array, Gatherer
+from kg.tags.deciding import Decision
+from kg.tags.fitted import Model
+from kg.tags.kernels import CLAIMS
+from kg.tags.knowledge import CHANNELS, Knowledge
+from kg.tags.table import CLAIM, Table
+from kg.tags.thresholds import MAIN_TAG_SCORE, MOST_TAGS, TAG_SCORE
+
+# A concept that is less likely than both of these is not even kept for ranking.
+LEAST_PROBABILITY, LEAST_SHARE = 0.1, 0.005
+# A concept that wins less of a formula is not said to be used in it.
+QUOTED_CLAIM = 0.12
+# Sums may differ in their last bits with a passage's place in its segment. Rounding keeps the tags the same.
+DECIMALS = 3
+
+
+def tag_segment(segment: Segment, knowledge: Knowledge, models: Mapping[str, Model]) -> Table:
+    gatherer = Gatherer(segment, knowledge)
+    parts, subjects, stages = [], [], []
+    for found in gatherer:
+        decision = Decision(found, knowledge, models)
+        parts.append(_claims(gatherer, decision))
+        # A passage counts by how many of its words the ontology knows.
+        weights = found.votes.sum(axis=(1, 2))[:, None]
+        subjects.append(weights * decision.subject_shares)
+        stages.append(weights * decision.stage_votes)
+    guessed = np.column_stack([_most_voted(segment, np.concatenate(votes)) for votes in (subjects, stages)])
+    claims = np.concatenate(parts)
+    strings = {name: _renumber(claims[name], knowledge.strings[name + "s"]) for name in ("concept", "term", "form")}
+    return Table(claims, np.where(gatherer.stated >= 0, gatherer.stated, guessed), strings)
+
+
+def _most_voted(segment: Segment, votes: Array) -> Array:
+    totals = np.add.reduceat(votes, segment.first_passages[:-1]).round(DECIMALS)
+    return np.where(totals.any(axis=1), totals.argmax(axis=1), -1)
+
+
+def _renumber(numbers: Array, strings: list[str]) -> list[str]:
+    """The strings that are used. Their numbers are changed in place."""
+    used, numbers[numbers >= 0] = np.unique(numbers[numbers >= 0], return_inverse=True)
+    return [strings[number] for number in used.tolist()]
+
+
+def _chosen(probabilities: Array, shares: Array) -> Array:
+    """The likeliest few that are sure enough. If there is none, the main concept is a tag with less."""
+    ranks = np.argsort(np.argsort(-probabilities - shares, axis=1, kind="stable"), axis=1)
+    is_tag: Array = (probabilities >= TAG_SCORE) & (ranks < MOST_TAGS)
+    return is_tag | (~is_tag.any(axis=1, keepdims=True) & (ranks == 0) & (probabilities >= MAIN_TAG_SCORE))
+
+
+def _claims(gatherer: Gatherer, decision: Decision) -> Array:
+    found, probabilities, shares = decision.found, decision.probabilities.round(DECIMALS), decision.shares
+    shares = shares.round(DECIMALS)
+    kept = np.nonzero((probabilities >= LEAST_PROBABILITY) | (shares >= LEAST_SHARE))
+    claims = np.zeros(len(kept[0]), CLAIM)
+    claims["passage"], claims["concept"] = kept[0] + found.passages.start, found.concepts[kept]
+    claims["probability"], claims["share"] = probabilities[kept], shares[kept]
+    claims["is_tag"] = _chosen(probabilities, shares)[kept]
+
+    terms = _rows(gatherer.terms, found.shown_terms[kept][..., 0])
+    claims["term"], claims["term_row"] = terms["term"], terms["row"]
+    claims["names"] = (found.shown_terms[kept][..., 1] == CHANNELS.index("name")).sum(axis=1)
+
+    is_quoted = found.claims[kept][:, CLAIMS.index("best claim")] >= QUOTED_CLAIM
+    shown = np.where(is_quoted[:, None], found.shown_formulas[kept], -1)
+    formulas, hits = _rows(gatherer.formulas, shown[:, 0]), _rows(gatherer.hits, shown[:, 1])
+    claims["formula"][is_quoted] = gatherer.segment.formula_hashes[formulas["formula"][is_quoted]]
+    claims["formula_row"], claims["form"], claims["level"] = formulas["row"], hits["form"], hits["level"]
+    claims["strength"] = hits["strength"]
+    return claims
+
+
+def _rows(table: Array, numbers: Array) -> Any:
+    """With -1 in every field where the number is -1."""
+    rows = np.full(numbers.shape, -1, table.dtype)
+    rows[numbers >= 0] = table[numbers[numbers >= 0]]
+    return rows
