@@ -10,7 +10,7 @@ from pyoxigraph import Literal, NamedNode, Quad, Store
 
 from kg.facets import columns_of
 from kg.triples import facts_about, literal, value, values
-from kg.vocabulary import DCT, GG, RDF, XSD, document_iri, formula_iri, paragraph_iri, term_iri
+from kg.vocabulary import DCT, GG, RDF, XSD, document_iri, field_iri, formula_iri, paragraph_iri, term_iri
 from loaders.model import Cell, Document, Figure, Paragraph, Problem, Role, Span
 from loaders.problems.extents import completed
 
@@ -21,6 +21,7 @@ _SPAN = re.compile(r"(\d+)-(\d+)(p?)")
 _FIGURE_PLACE = re.compile(r"(\d*):([\d.]+)x([\d.]+)(f?)")
 _CELL = re.compile(r"(\d+):(\d+)-(\d+)(?::(\d+)x(\d+))?")
 _PROBLEM = re.compile(r"(\d+)-(\d+)(?:\?(\d+))?")
+_NUMBER = re.compile(r"(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{0,5}[1-9])?")
 _TRUE = f'"true"^^{XSD.boolean}'
 _PLACES = str(GG.places)
 _INTEGER = f"^^{XSD.integer} .\n"
@@ -49,6 +50,7 @@ def document_lines(document: Document, provenance: Provenance) -> list[str]:
         (GG.source, f"<{provenance.source}>"),
         (GG.digest, literal(provenance.digest)),
         *((GG.metadata, literal(column)) for column in columns_of(document)),
+        *((NamedNode(field_iri(field)), _typed(text)) for field, text in document.metadata),
     ]
     if document.is_problem:
         facts.append((RDF.type, GG.Problem))
@@ -56,6 +58,13 @@ def document_lines(document: Document, provenance: Provenance) -> list[str]:
         problems = [f"{start}-{end}?{guess}" if guess else f"{start}-{end}" for start, end, guess in document.problems]
         facts.append((GG.problems, f'"{" ".join(problems)}"'))
     return [f"<{UNNAMED}> {predicate} {value} .\n" for predicate, value in facts]
+
+
+def _typed(text: str) -> Literal:
+    """A number stays one, so that SPARQL can compare years and marks, unless that would change how it is written."""
+    if not _NUMBER.fullmatch(text):
+        return literal(text)
+    return Literal(text, datatype=XSD.decimal if "." in text else XSD.integer)
 
 
 def paragraph_lines(

@@ -26,6 +26,7 @@ CONCEPT = Namespace("urn:gougu:concept:")
 SECTION = Namespace("urn:gougu:section:")
 TEXTBOOK = Namespace("urn:gougu:textbook:")
 TERM = Namespace("urn:gougu:term:")
+FIELD = Namespace("urn:gougu:field:")
 DCT = Namespace("http://purl.org/dc/terms/")
 OWL = Namespace("http://www.w3.org/2002/07/owl#")
 RDF = Namespace("http://www.w3.org/1999/02/22-rdf-syntax-ns#")
@@ -39,6 +40,7 @@ PREFIXES = {
     "c": CONCEPT.iri,
     "s": SECTION.iri,
     "t": TERM.iri,
+    "f": FIELD.iri,
     "dct": DCT.iri,
     "owl": OWL.iri,
     "rdf": RDF.iri,
@@ -49,6 +51,7 @@ PREFIXES = {
 # How the IRIs of the corpus begin, and the node that an export describes itself as.
 CORPUS_NODES = ("urn:gougu:document:", "urn:gougu:formula:", "urn:gougu:source:")
 EXPORT = NamedNode("urn:gougu:export")
+TAG_PROPERTIES = (DCT.subject, GG.main_tag, GG.has_tag, GG.concept, GG.probability, GG.shown_by)
 
 # What the term for a symbol, operator or small subtree of a formula begins with.
 SHAPE = "\1"
@@ -70,7 +73,16 @@ def stable_hash(text: str) -> int:
 
 @lru_cache(maxsize=1 << 17)
 def term_iri(term: str) -> str:
-    return TERM.iri + _NOT_IN_NAME.sub(lambda found: f"_{ord(found[0]):x}_", term).replace(" ", "-")
+    return TERM.iri + _xml_name(term)
+
+
+def field_iri(field: str) -> str:
+    """The property for a column of a bank, or for a fact of a problem."""
+    return FIELD.iri + (_xml_name(field.lower()) or "_")
+
+
+def _xml_name(text: str) -> str:
+    return _NOT_IN_NAME.sub(lambda found: f"_{ord(found[0]):x}_", text).replace(" ", "-")
 
 
 @lru_cache(maxsize=1 << 17)

@@ -10,9 +10,10 @@ TERM_KINDS: tuple[TermKind, ...] = get_args(TermKind)
 
 @dataclass(frozen=True)
 class FormulaHit:
-    # The LaTeX that was searched for, and the IRI of the formula that matched it.
+    # The LaTeX that was searched for, the IRI of the formula that matched it, and the paragraph that has that formula.
     form: str
     formula: str
+    position: int
     level: str
     strength: float
     # Whether the form is that of a narrower concept.
@@ -28,18 +29,24 @@ class Finding:
     concept: str
     score: float
     terms: dict[TermKind, list[str]] = field(default_factory=dict)
-    confirmed: bool = False
+    # The paragraph that has each term, or -1 for the title.
+    positions: dict[str, int] = field(default_factory=dict)
     hit: FormulaHit | None = None
+    # If the document uses the concept, its tag: that concept or a narrower one.
+    tag: str = ""
+    confirmed: bool = False
 
     def as_json(self) -> dict[str, Any]:
         """Without what is empty."""
         found: dict[str, Any] = {"concept": self.concept, "score": self.score}
         found.update(self.terms.items())
-        if self.confirmed:
-            found["confirmed"] = True
+        found.update((name, value) for name in _OPTIONAL if (value := getattr(self, name)))
         if self.hit:
             found["hit"] = {name: value for name, value in vars(self.hit).items() if value != ""}
         return found
+
+
+_OPTIONAL = ("positions", "tag", "confirmed")
 
 
 def write_findings(findings: list[Finding], duplicates: list[str]) -> str:
@@ -57,4 +64,4 @@ def read_findings(text: str) -> tuple[list[Finding], list[str]]:
 def _finding(part: dict[str, Any]) -> Finding:
     terms = {kind: part[kind] for kind in TERM_KINDS if kind in part}
     hit = FormulaHit(**part["hit"]) if "hit" in part else None
-    return Finding(part["concept"], part["score"], terms, "confirmed" in part, hit)
+    return Finding(part["concept"], part["score"], terms, hit=hit, **{n: part[n] for n in _OPTIONAL if n in part})

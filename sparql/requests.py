@@ -15,11 +15,11 @@ MAX_OFFSET = 1_000_000
 ALPHA = 0.22
 PHI = 0.1
 # In `ranked`, a document below this has next to nothing of the query.
-LEAST_SCORE = 0.02
-# Below this, a reason says that the evidence for a concept is faint.
-FAINT_SCORE = 0.25
-# From this score on, a document is tagged with the concept.
-TAG_SCORE = 0.45
+LEAST_SCORE = 0.01
+# Where a query names concepts, a hit that uses them scores from the first on, and a related one up to the second.
+USES_SCORE, RELATED_SCORE = 0.5, 0.25
+# `formula` mode lists the documents down to this rank, and those that tie with the last.
+FORMULA_DEPTH = 1000
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Search: understands the query, composes its SPARQL, runs that, and words the result. There is no other path."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import TypedDict
 
@@ -36,8 +37,9 @@ class Found(Concept):
 
 class Result(TypedDict):
     hits: list[Hit]
-    # How many documents match. In `formula` mode, only as many as were looked at.
+    # How many hits paging will list, and how many of them, from the first on, use the concepts that the query names.
     total: int
+    uses: int | None
     concepts: list[Found]
     # How the query was read.
     formulas: list[str]
@@ -49,11 +51,16 @@ class Result(TypedDict):
 def search(generation: Generation, request: Request) -> Result:
     question, query = prepare(generation, request)
     rows = select(generation, query)
+    # A page past the end, or one of no hits, has no row to carry the totals.
+    is_empty = not rows and (request.offset > 0 or request.limit == 0)
+    first = select(generation, prepare(generation, replace(request, offset=0, limit=1))[1]) if is_empty else rows
+    has_line = request.mode == "ranked" and bool(question.named)
     language = request.language or _language(generation, request.query, question, rows)
     mentions = {mention.iri: mention for mention in reversed(question.concepts)}
     return Result(
         hits=present(generation, rows, language),
-        total=int(rows[0]["total"]) if rows else 0,
+        total=int(first[0]["total"]) if first else 0,
+        uses=(int(first[0]["uses"]) if first[0]["uses"] else None) if first else 0 if has_line else None,
         concepts=[
             Found(
                 **describe(generation, iri, language),
@@ -68,6 +75,18 @@ def search(generation: Generation, request: Request) -> Result:
         corrected=question.corrected,
         sparql=query,
     )
+
+
+def names_sought(result: Result, chosen: str = "") -> list[str]:
+    """What the hits above the line all use. A name with several meanings stands as it is, unless one was chosen."""
+    meanings = defaultdict(list)
+    for found in result["concepts"]:
+        if found["role"] == "named":
+            meanings[found["by"]].append(found)
+    return [
+        next((found["name"] for found in own if found["iri"] == chosen or len(own) == 1), by)
+        for by, own in meanings.items()
+    ]
 
 
 def _language(generation: Generation, query: str, question: Question, rows: list[Row]) -> str:
@@ -116,6 +135,7 @@ def compose_search(generation: Generation, question: Question, request: Request)
     slots: dict[str, Values] = {
         "asked": asked,
         "concepts": [(mention.role, NamedNode(mention.iri), mention.by, mention.share) for mention in expanded],
+        "named": [NamedNode(iri) for iri in named if request.mode == "ranked" and not request.like],
         "translated": [(word, NamedNode(term_iri(word))) for word in translated],
         "sections": [NamedNode(iri) for iri in sections],
         "entries": [NamedNode(iri) for iri in entries],

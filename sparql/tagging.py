@@ -1,36 +1,19 @@
-"""Search backwards: the concepts that a document uses. A tag is a `ranked` hit for the concept that scores enough."""
+"""A document's tags, with their reasons. They were decided when it was indexed: see `kg.tags`."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any, TypedDict
 
-from pyoxigraph import NamedNode
-
 from formulas.errors import GouguError
-from formulas.patterns import tree_of
-from kg.documents import has_document
 from kg.store.generations import Generation
-from kg.triples import facts_about, value, values
-from kg.vocabulary import GG, SKOS, TERM, document_iri, term_of
-from sparql.catalogue import describe
-from sparql.engine.running import Row, select
-from sparql.engine.templates import Value, compose
-from sparql.question.meanings import meanings
-from sparql.question.splitting import Formula
-from sparql.question.understanding import affinities
-from sparql.requests import TAG_SCORE
-from sparql.results.hits import present
-
-# Scoring every concept takes seconds, so one document is tried against those that its terms and formulas point to.
-CANDIDATES_BY_TERMS = 40
-CANDIDATE_FORMULAS = 300
-CANDIDATE_PARAGRAPHS = 1000
-CONCEPTS_AT_ONCE = 32
+from kg.tags.thresholds import TAG_SCORE
+from sparql.ranking.explaining import finding_of
+from sparql.results.hits import Presenter
 
 
 class Tag(TypedDict):
     iri: str
     name: str
+    # The probability that the document uses the concept.
     score: float
     # The paragraph that shows it best, and its place in the document.
     paragraph: str
@@ -39,68 +22,33 @@ class Tag(TypedDict):
     evidence: list[dict[str, Any]]
 
 
-def _named(concepts: Iterable[str]) -> list[tuple[Value, ...]]:
-    return [("named", NamedNode(concept), "", 1) for concept in sorted(concepts)]
-
-
-def _tags(generation: Generation, rows: list[Row], language: str) -> Iterator[tuple[str, Tag]]:
-    names = {iri: describe(generation, iri, language)["name"] for iri in {row["concept"] for row in rows}}
-    for row, hit in zip(rows, present(generation, rows, language), strict=True):
-        tag = Tag(
-            iri=row["concept"],
-            name=names[row["concept"]],
-            score=hit["score"],
-            paragraph=hit["paragraph"],
-            position=hit["position"],
-            reasons=hit["reasons"],
-            evidence=hit["evidence"],
-        )
-        yield hit["id"], tag
-
-
 def tags_of(generation: Generation, document_id: str, language: str = "zh", least: float = TAG_SCORE) -> list[Tag]:
-    """The surest first."""
-    if not has_document(generation.triples, document_id):
-        raise GouguError(f"no document has the id {document_id}")
-    document = NamedNode(document_iri(document_id))
-    query = compose("tags", concepts=_named(_candidates(generation, document)), document=document, least=least)
-    return [tag for _, tag in _tags(generation, select(generation, query), language)]
+    """The main tag first. With another `least`, every concept that is at least so likely, whether or not it is a tag."""
+    return next(tags_by_document(generation, [document_id], language, least))[1]
 
 
-def _candidates(generation: Generation, document: NamedNode) -> set[str]:
-    triples, lexicon = generation.triples, generation.lexicon
-    # IRIs are sorted as text, so a sample of them is spread over the whole document.
-    iris = sorted(values(triples, document, GG.has_paragraph))
-    paragraphs = list(map(NamedNode, iris[:: 1 + len(iris) // CANDIDATE_PARAGRAPHS]))
-    predicates = {quad.predicate.value for paragraph in paragraphs for quad in facts_about(triples, paragraph)}
-    terms = sorted(term_of(iri) for iri in predicates if iri.startswith(TERM.iri))
-    found = {concept for concept, _ in affinities(lexicon, terms).most_common(CANDIDATES_BY_TERMS)}
-    found.update(concept for term in terms for concept in lexicon.names.get(term, []))
-    formulas = {iri for paragraph in paragraphs for iri in values(triples, paragraph, GG.has_formula)}
-    sources = sorted((value(triples, NamedNode(iri), GG.latex) for iri in formulas), key=lambda s: (-len(s), s))
-    for latex in [source for source in sources if "=" in source or ">" in source][:CANDIDATE_FORMULAS]:
-        found.update(concept for concept, _ in meanings(generation, Formula(latex, tree_of(latex))))
-    broader = {iri for concept in found for iri in values(triples, NamedNode(concept), SKOS.broaderTransitive)}
-    return (found | broader).intersection(lexicon.concepts) | set(values(triples, document, GG.confirmed_tag))
-
-
-def all_tags(generation: Generation, concepts: Iterable[str], language: str, least: float) -> Iterator[tuple[str, Tag]]:
-    """Every document's tags of these concepts, with the document's id."""
-    remaining = iter(concepts)
-    while batch := list(islice(remaining, CONCEPTS_AT_ONCE)):
-        query = compose("tagged_ids", concepts=_named(batch), least=least, explained=1)
-        yield from _tags(generation, select(generation, query), language)
-
-
-def tagged_documents(generation: Generation, concept: str) -> dict[str, float]:
-    """The ids of the documents tagged with a concept, with their scores. Quicker than `all_tags`: no evidence."""
-    rows = select(generation, compose("tagged_ids", concepts=_named([concept]), least=TAG_SCORE, explained=0))
-    return {row["id"]: float(row["score"]) for row in rows}
-
-
-def documents_of(generation: Generation, concepts: list[str]) -> dict[str, list[str]]:
-    """The IRIs of the documents that are tagged with each concept."""
-    found: dict[str, list[str]] = {concept: [] for concept in concepts}
-    for row in select(generation, compose("concept_documents", concepts=_named(concepts), least=TAG_SCORE)):
-        found[row["concept"]].append(row["document"])
-    return found
+def tags_by_document(
+    generation: Generation, ids: Iterable[str] | None, language: str, least: float
+) -> Iterator[tuple[str, list[Tag]]]:
+    """With no ids, of the whole store."""
+    index, presenter = generation.index, Presenter(generation, language)
+    ids = None if ids is None else list(ids)
+    found = index.live.nonzero()[0] if ids is None else index.find(ids)
+    numbers = {index.id(document): document for document in found.tolist()}
+    for document_id in sorted(numbers) if ids is None else ids:
+        if document_id not in numbers:
+            raise GouguError(f"no document has the id {document_id}")
+        tags = []
+        for claim in generation.tags.of(numbers[document_id], least):
+            shown = presenter.shown(document_id, claim.position, [finding_of(claim, claim.concept)])
+            tag = Tag(
+                iri=claim.concept,
+                name=presenter.name(claim.concept),
+                score=claim.probability,
+                paragraph=shown.paragraph,
+                position=claim.position,
+                reasons=shown.reasons,
+                evidence=shown.evidence,
+            )
+            tags.append(tag)
+        yield document_id, tags

@@ -51,4 +51,7 @@ def _shares(knowledge: Knowledge) -> Iterator[tuple[Any, Any]]:
                 as_good[:, form, step] = np.bincount(subjects[best >= quality], minlength=len(SUBJECTS))
         for subject in range(len(SUBJECTS)):
             size = np.count_nonzero(subjects == subject) + UNSEEN_PROBLEMS
-            yield np.bincount(terms[subjects[passages] == subject], minlength=len(starts)) / size, as_good[subject] / size
+            yield (
+                np.bincount(terms[subjects[passages] == subject], minlength=len(starts)) / size,
+                as_good[subject] / size,
+            )

@@ -3,7 +3,6 @@
 import gzip
 import sys
 import zipfile
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
@@ -13,7 +12,7 @@ import click
 from gougu.commands.options import printable, store_option
 
 if TYPE_CHECKING:
-    from kg.store.generations import Generation, Store
+    from kg.store.generations import Store
 
 # Higher levels take several times as long, for a tenth less.
 _COMPRESSION = 3
@@ -42,14 +41,14 @@ def _tell(message: str) -> None:
 )
 @click.option("--inferred/--no-inferred", default=True, help="Write what OWL-RL inferred. On by default.")
 @click.option("--vectors/--no-vectors", default=True, help="Write the vectors A and B. On by default.")
-@click.option("--tags", is_flag=True, help="Write each document's concepts, as dct:subject.")
-def export(output: Path, store: "Store", extension: str | None, tags: bool, **chosen: Any) -> None:
+@click.option("--tags/--no-tags", default=True, help="Write each document's tags. On by default.")
+def export(output: Path, store: "Store", extension: str | None, **chosen: Any) -> None:
     """Write the store as RDF: .ttl, .nt, .nq, .trig, .rdf or .jsonld, each with or without .gz.
 
     \b
     Examples:
       gougu export -o all.nq.gz
-      gougu export -o tagged.ttl --part corpus --no-vectors --tags
+      gougu export -o tagged.ttl --part corpus --no-vectors
     """
     from kg.rdf_files import FORMATS, format_of, written_whole
     from kg.store.copies.export import Selection, write_export
@@ -62,7 +61,7 @@ def export(output: Path, store: "Store", extension: str | None, tags: bool, **ch
         file: IO[bytes] = sys.stdout.buffer if is_piped else stack.enter_context(written_whole(output))
         if output.suffix.lower() == ".gz":
             file = cast(IO[bytes], stack.enter_context(gzip.GzipFile(output.name, "wb", _COMPRESSION, file)))
-        count = write_export(generation, selection, syntax, file, _tags(generation) if tags else ())
+        count = write_export(generation, selection, syntax, file)
     _tell(f"Wrote {count:,} triples as {syntax.name}.")
     if selection.part == "all" and not syntax.supports_datasets and any(generation.triples.named_graphs()):
         _tell(f"Your named graphs are left out, as {syntax.name} has none; export to N-Quads (.nq) or TriG (.trig).")
@@ -127,10 +126,3 @@ def restore(file: Path, store: "Store", replace: bool) -> None:
         _tell(f"{restored.foreign:,} triples that gougu did not write are now in your own default graph.")
     if restored.notes:
         _tell(f"{restored.notes:,} triples about documents are now in the graph {restoring.NOTES}.")
-
-
-def _tags(generation: "Generation") -> Iterator[tuple[str, str]]:
-    from sparql.tagging import tagged_documents
-
-    for concept in generation.lexicon.concepts:
-        yield from ((document_id, concept) for document_id in tagged_documents(generation, concept))

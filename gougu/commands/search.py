@@ -66,14 +66,22 @@ def search(store: "Store", endpoint: str | None, as_json: bool, language: str | 
 
 
 def _print(result: "Result", request: Request) -> None:
+    from sparql.search import names_sought
+
     for role, label in (("named", "Concept"), ("meant", "May mean"), ("suggested", "Related")):
         if names := [concept["name"] for concept in result["concepts"] if concept["role"] == role]:
             click.secho(printable(f"{label}: {', '.join(names)}"), dim=True)
+    if (uses := result["uses"]) is not None:
+        count = f"{uses:,} documents use" if uses > 1 else f"{uses or 'No'} document uses"
+        line = f"{count} {' and '.join(names_sought(result))}; related: {result['total'] - uses:,}."
+        click.secho(printable(line), bold=True)
     for rank, hit in enumerate(result["hits"], request.offset + 1):
+        if hit["relation"] == "related" and rank - 1 in (uses, request.offset):
+            click.secho("\n──── Only related: these are not known to use it ────", bold=True)
         heading = click.style(printable(f"{rank}. {hit['title']}"), bold=True)
         click.echo(f"\n{heading}  {printable(hit['id'])}  {hit['score']:.3f}\n   {_excerpt(hit)}")
         for reason in hit["reasons"]:
-            click.secho(f"   → {printable(reason)}", fg="green")
+            click.secho(f"   → {printable(reason)}", fg=None if hit["relation"] == "related" else "green")
         if hit["duplicates"]:
             click.secho(f"   also as {printable(', '.join(hit['duplicates']))}", dim=True)
     if not result["hits"]:

@@ -1,22 +1,25 @@
 """`gougu tag`."""
 
-import sys
 from typing import TYPE_CHECKING, Literal
 
 import click
 
 from gougu.commands.options import json_option, print_json, printable, store_option
-from sparql.requests import TAG_SCORE
+from kg.tags.thresholds import TAG_SCORE
 
 if TYPE_CHECKING:
     from kg.store.generations import Store
-    from sparql.tagging import Tag
 
 
 @click.command()
 @click.argument("ids", nargs=-1)
 @store_option
-@click.option("--least", default=TAG_SCORE, show_default=True, help="The score from which a concept is a tag.")
+@click.option(
+    "--least",
+    default=TAG_SCORE,
+    show_default=True,
+    help="With another value, list every concept that is at least so likely.",
+)
 @click.option("--confirm", multiple=True, metavar="CONCEPT", help="Record that the documents use this concept.")
 @click.option("--reject", multiple=True, metavar="CONCEPT", help="Record that they do not.")
 @click.option("--reset", multiple=True, metavar="CONCEPT", help="Forget such a correction.")
@@ -31,7 +34,7 @@ if TYPE_CHECKING:
 def tag(
     ids: tuple[str, ...], store: "Store", least: float, language: str, as_json: bool, **verdicts: tuple[str, ...]
 ) -> None:
-    """Show the concepts that documents use, with the evidence. With no id, label the whole store.
+    """Show the concepts that documents use, the main one first, with the evidence. With no id, of the whole store.
 
     \b
     Examples:
@@ -41,10 +44,8 @@ def tag(
     """
     from kg.store.editing.corrections import correct_tags
     from kg.store.editing.opening import open_generation
-    from kg.triples import pairs
-    from kg.vocabulary import GG
     from sparql.catalogue import find_concept
-    from sparql.tagging import all_tags, tags_of
+    from sparql.tagging import tags_by_document
 
     generation = open_generation(store)
     kinds: tuple[Literal["confirm", "reject", "reset"], ...] = ("confirm", "reject", "reset")
@@ -53,14 +54,7 @@ def tag(
             raise click.UsageError("name the documents to correct, by id")
         correct_tags(store, ids, corrections)
         generation = open_generation(store)
-    tags: dict[str, list[Tag]] = {document: tags_of(generation, document, language, least) for document in ids}
-    if not ids:
-        tags = {document: [] for document in sorted(document for _, document in pairs(generation.triples, GG.id))}
-        with click.progressbar(generation.lexicon.concepts, label="Tagging", file=sys.stderr) as concepts:
-            for document, found in all_tags(generation, concepts, language, least):
-                tags[document].append(found)
-    for own in tags.values():
-        own.sort(key=lambda found: (-found["score"], found["iri"]))
+    tags = dict(tags_by_document(generation, ids or None, language, least))
     if as_json:
         print_json([{"id": document, "tags": own} for document, own in tags.items()])
         return

@@ -12,10 +12,11 @@ from kg.documents import has_document, read_document
 from kg.parts import paragraph_count
 from kg.store.editing.corrections import Verdict
 from kg.store.generations import Generation
+from kg.tags.thresholds import TAG_SCORE
 from loaders.model import Span
 from sparql.catalogue import find_concept
 from sparql.protocol.errors import Refusal
-from sparql.requests import TAG_SCORE, Request
+from sparql.requests import Request
 from sparql.search import Result, search
 from sparql.tagging import Tag, tags_of
 

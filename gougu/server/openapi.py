@@ -2,17 +2,19 @@
 
 from functools import cache
 from importlib.metadata import version
+from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 from formulas.comparison import Comparison
 from gougu.server.answers import MAX_PARAGRAPHS, DocumentAnswer, TagsAnswer
 from gougu.server.parameters import SEARCH_OPTIONS
-from sparql.requests import MAX_LIMIT, MAX_OFFSET, MODES, TAG_SCORE
+from kg.tags.thresholds import TAG_SCORE
+from sparql.requests import MAX_LIMIT, MAX_OFFSET, MODES
 from sparql.search import Result
 
 Schema = dict[str, Any]
 
-_SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean"}
+_SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 _BOUNDS: dict[str, Schema] = {
     "mode": {"enum": list(MODES)},
     "limit": {"minimum": 0, "maximum": MAX_LIMIT},
@@ -40,6 +42,8 @@ def _schema(kind: Any) -> Schema:
     if is_typeddict(kind):
         properties = {name: _schema(field) for name, field in get_type_hints(kind).items()}
         return {"type": "object", "title": kind.__name__, "properties": properties, "required": list(properties)}
+    if origin is UnionType:
+        return {"anyOf": list(map(_schema, arguments))}
     if origin is Literal:
         return {"enum": list(arguments)}
     if origin is dict:

@@ -18,7 +18,6 @@ from gougu.server.parameters import parameters_of
 from gougu.server.service import Service, service_of
 from gougu.web import library_routes
 from gougu.web.pages import concepts, uploads
-from gougu.web.pages.counts import Counts
 from gougu.web.pages.documents import document_page
 from gougu.web.pages.queries import query_page
 from gougu.web.pages.searching import search_page, suggestions
@@ -40,7 +39,6 @@ class _Background:
     """Work that outlasts a request."""
 
     def __init__(self, service: Service) -> None:
-        self.counts = Counts(service)
         self.imports = uploads.Imports(service)
 
 
@@ -100,21 +98,6 @@ async def _worksheet(request: Request, visit: Visit) -> Response:
     return await _page(worksheet_page)(request, visit)
 
 
-async def _counted(request: Request, visit: Visit) -> tuple[dict[str, int], bool]:
-    counts = _background(request).counts
-    section = await service_of(request).read(concepts.section_of, visit)
-    are_ready = await counts.are_ready(section)
-    return counts.under(section), not are_ready
-
-
-async def _tree(request: Request, visit: Visit) -> Response:
-    return HTMLResponse(await service_of(request).read(concepts.tree_page, visit, *await _counted(request, visit)))
-
-
-async def _counts(request: Request, visit: Visit) -> Response:
-    return JSONResponse(dict(zip(("counts", "is_counting"), await _counted(request, visit), strict=True)))
-
-
 async def _dot(request: Request, visit: Visit) -> Response:
     return attachment("expansion.dot", "text/vnd.graphviz", await service_of(request).read(concepts.concept_dot, visit))
 
@@ -150,8 +133,7 @@ ROUTES: list[BaseRoute] = [
     Route("/document", endpoint(_correct), methods=["POST"]),
     Route("/figures/{name}", _figure),
     Route("/worksheet", endpoint(_worksheet)),
-    Route("/ontology", endpoint(_tree)),
-    Route("/ontology/counts", endpoint(_counts)),
+    Route("/ontology", endpoint(_page(concepts.tree_page))),
     Route("/concept", endpoint(_page(concepts.concept_page))),
     Route("/concept.dot", endpoint(_dot)),
     Route("/query", endpoint(_page(query_page), LIBRARY_POLICY)),

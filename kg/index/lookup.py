@@ -16,7 +16,7 @@ from formulas.patterns import pattern_of
 from kg.index import postings
 from kg.index.form_hits import BEST_QUALITY, HIT, Rows, graded_hits
 from kg.index.postings import Floats, Ints
-from kg.index.segments import Segment, hashes_of, spread, starts_of
+from kg.index.segments import SKETCH_HASHES, Segment, hashes_of, spread, starts_of
 
 # BM25's usual constants.
 K1, B = 1.2, 0.75
@@ -57,7 +57,6 @@ def _hashed(terms: Terms) -> NDArray[np.uint64]:
 class Index:
     def __init__(self, segments: list[Segment]) -> None:
         self._segments = segments
-        self._facets: dict[str, Mask] = {}
         self._documents = starts_of([len(segment.live) for segment in segments])
         self._passages = starts_of([len(segment.document_of) for segment in segments])
         self._paragraphs = starts_of([len(segment.passage_of) for segment in segments])
@@ -98,8 +97,12 @@ class Index:
         at = int(self._documents.searchsorted(document, "right")) - 1
         return self._segments[at], document - self._documents.item(at)
 
-    def sketches(self, documents: list[int]) -> NDArray[np.uint16]:
-        return np.array([segment.sketches[number] for segment, number in map(self._place, documents)])
+    def sketches(self, documents: NDArray[Any]) -> NDArray[np.uint16]:
+        found = np.empty((len(documents), SKETCH_HASHES), np.uint16)
+        for at, segment in enumerate(self._segments):
+            own = (documents >= self._documents[at]) & (documents < self._documents[at + 1])
+            found[own] = segment.sketches[documents[own] - self._documents[at]]
+        return found
 
     def find(self, ids: Sequence[str]) -> Ints:
         return self._shifted([segment.find(ids).astype(np.int32) for segment in self._segments], self._documents)
@@ -185,12 +188,6 @@ class Index:
         result: Floats = sizes / max(sizes[self.live_passages].sum() / max(self.size, 1), 1.0)
         return result
 
-    def passages_with(self, term: str) -> Mask:
-        """The passages of the documents that pass a filter. There are few subjects and stages, so these are kept."""
-        if term not in self._facets:
-            self._facets[term] = self.documents_with([term])[self.document_of]
-        return self._facets[term]
-
     def term_rows(self, terms: Sequence[str]) -> tuple[Ints, NDArray[np.intp], NDArray[np.uint8]]:
         """Vectors B, cut down to some terms: paragraph, index of the term, and its count there."""
         paragraphs, which, counts = [], [], []
@@ -206,13 +203,23 @@ class Index:
         mask[self.document_of[self.passage_of[self.term_rows(terms)[0]]]] = True
         return mask
 
-    def holds(self, paragraphs: Ints, terms: Sequence[str]) -> Mask:
-        """Whether each paragraph holds each term."""
+    def holds(self, paragraphs: Ints, terms: Sequence[str], *, inside: bool) -> Mask:
+        """Whether each paragraph holds each term: as a term of its own, or with `inside` also in a longer one."""
         found = np.zeros((len(paragraphs), len(terms)), dtype=np.bool_)
         for at, segment, starts, ends in self._ranges(terms):
             own = (paragraphs >= self._paragraphs[at]) & (paragraphs < self._paragraphs[at + 1])
             wanted = paragraphs[own] - self._paragraphs[at]
-            found[own] = postings.find_terms(starts, ends, segment.term_paragraphs, wanted)
+            found[own] = postings.find_terms(starts, ends, segment.term_paragraphs, segment.term_counts, wanted, inside)
+        return found
+
+    def passages_hold(self, passages: NDArray[Any], terms: Terms) -> Mask:
+        """Whether each passage holds each term."""
+        places = np.full(len(self.document_of), -1, np.int32)
+        places[passages] = np.arange(len(passages))
+        found = np.zeros((len(passages), len(terms)), dtype=np.bool_)
+        for at, segment, starts, ends in self._ranges(terms):
+            own = places[self._passages[at] : self._passages[at + 1]]
+            postings.mark_passages(found, starts, ends, segment.term_paragraphs, segment.passage_of, own)
         return found
 
     # Formulas
@@ -255,15 +262,13 @@ class Index:
         """The qualities of forms of the ontology, as evidence for a concept."""
         return self._marks(forms, [_graded(segment.form_hits.of(forms)) for segment in self._segments])
 
-    def neighbours(self, form: str, documents: int, allowed: Mask | None) -> Marks:
+    def neighbours(self, form: str, documents: int) -> Marks:
         """The formulas most like the form, down to the best one of the `documents`-th document, ties included."""
-        masks = self._formula_masks(allowed) if allowed is not None else self._live_formulas
         count = documents + documents // 2
         while True:
-            found, floor = self._most_similar(form, count, masks)
+            found, floor = self._most_similar(form, count)
             owners = self.document_of[self.passage_of[found.paragraph]]
-            wanted = np.ones(len(owners), dtype=np.bool_) if allowed is None else allowed[owners]
-            order = np.flatnonzero(wanted)[np.argsort(-found.strength[wanted], kind="stable")]
+            order = np.argsort(-found.strength, kind="stable")
             bests = -np.sort(-found.strength[order[np.unique(owners[order], return_index=True)[1]]])
             cut = bests[documents - 1] if len(bests) >= documents else 0.0
             if cut >= floor:
@@ -272,10 +277,10 @@ class Index:
                 return Marks([form], starts_of([len(kept)]), *rows)
             count *= 3
 
-    def _most_similar(self, form: str, count: int, masks: Sequence[Mask | None]) -> tuple[Marks, float]:
+    def _most_similar(self, form: str, count: int) -> tuple[Marks, float]:
         """At least the best `count` formulas, and the similarity from which on none is missing."""
         found, floor = [], 0.0
-        for segment, mask in zip(self._segments, masks, strict=True):
+        for segment, mask in zip(self._segments, self._live_formulas, strict=True):
             formulas, scores = segment.formulas.top(pattern_of(form), count, mask, floor)
             if len(formulas) >= count:
                 floor = max(floor, float(scores[count - 1]))
@@ -285,7 +290,3 @@ class Index:
     @cached_property
     def _live_formulas(self) -> list[Mask | None]:
         return [segment.formulas_of(segment.live) if segment.has_removed else None for segment in self._segments]
-
-    def _formula_masks(self, allowed: Mask) -> list[Mask | None]:
-        parts = np.split(allowed & self.live, self._documents[1:-1])
-        return [segment.formulas_of(part) for segment, part in zip(self._segments, parts, strict=False)]

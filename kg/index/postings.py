@@ -47,7 +47,9 @@ def add_bm25(
 
 
 @allocating_kernel
-def find_terms(starts: Ints, ends: Ints, paragraphs: Ints, wanted: Ints) -> NDArray[np.bool_]:
+def find_terms(
+    starts: Ints, ends: Ints, paragraphs: Ints, counts: NDArray[np.uint8], wanted: Ints, inside: bool
+) -> NDArray[np.bool_]:
     """Whether each wanted paragraph holds each term."""
     found = np.zeros((len(wanted), len(starts)), dtype=np.bool_)
     for term in range(len(starts)):
@@ -59,8 +61,20 @@ def find_terms(starts: Ints, ends: Ints, paragraphs: Ints, wanted: Ints) -> NDAr
                     low = middle + 1
                 else:
                     high = middle
-            found[at, term] = low < ends[term] and paragraphs[low] == wanted[at]
+            found[at, term] = low < ends[term] and paragraphs[low] == wanted[at] and (inside or counts[low, 0] > 0)
     return found
+
+
+@allocating_kernel
+def mark_passages(
+    found: NDArray[np.bool_], starts: Ints, ends: Ints, paragraphs: Ints, passage_of: Ints, places: Ints
+) -> None:
+    """Sets `found[place, term]` for each passage that has a place and holds the term."""
+    for term in range(len(starts)):
+        for row in range(starts[term], ends[term]):
+            place = places[passage_of[paragraphs[row]]]
+            if place >= 0:
+                found[place, term] = True
 
 
 @allocating_kernel

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from kg.index.form_hits import BEST_QUALITY
 from kg.index.form_hits import HIT as FORM_HIT
-from kg.index.sieve import possible_forms
 from kg.index.segments import Segment, hashes_of, spread, starts_of
+from kg.index.sieve import possible_forms
 from kg.schooling import STAGES, SUBJECTS
 from kg.tags import kernels
 from kg.tags.knowledge import CHANNELS, QUALITY_STEPS, Knowledge

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from pyoxigraph import NamedNode
 
 from formulas.matching.sfe import Features
-from kg.index.segments import hashes_of, starts_of
 from kg.cache import cache_name, cached
 from kg.fingerprint import code_fingerprint
+from kg.index.segments import hashes_of, starts_of
 from kg.index.sieve import sieve_arrays
 from kg.ontology.concept_terms import terms_in
 from kg.ontology.loading import Ontology

@@ -1,6 +1,6 @@
 """A generation's tags: what the tagger decided, overruled by users' corrections. Everything that shows a tag asks here."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,6 +12,7 @@ from pyoxigraph import NamedNode, Store
 from kg.index.segments import spread, starts_of
 from kg.schooling import STAGES, SUBJECTS
 from kg.tags.table import CLAIM, Table
+from kg.tags.thresholds import TAG_SCORE
 from kg.triples import pairs, subjects
 from kg.vocabulary import GG, SKOS, place_of
 
@@ -77,11 +78,30 @@ class Tags:
             np.maximum.at(usage.probability, passages, table.claims["probability"][places].astype(np.float64))
             np.add.at(usage.share, passages, table.claims["share"][places].astype(np.float64))
             usage.is_tagged[passages[table.claims["is_tag"][places]]] = True
-        confirmed = self.passages_of([d for concept in self._confirmed.keys() & concepts for d in self._confirmed[concept]])
+        confirmed = self.passages_of(
+            [d for concept in self._confirmed.keys() & concepts for d in self._confirmed[concept]]
+        )
         rejected = self.rejecting(broadest)
         for column in usage:
             column[confirmed], column[rejected] = 1, 0
         return usage
+
+    def likeness(self, passages: NDArray[Any], weights: Floats, most: int) -> Floats:
+        """How far each passage has the main concepts of these ones. Only the `most` commonest concepts count."""
+        shares: defaultdict[str, float] = defaultdict(float)
+        for at, table in enumerate(self._tables):
+            places, which = table.of_each_passage(passages - self._passages[at])
+            numbers, columns = np.unique(table.claims["concept"][places], return_inverse=True)
+            totals = np.bincount(columns, table.claims["share"][places] * weights[which])
+            for number, total in zip(numbers.tolist(), totals.tolist(), strict=True):
+                shares[table.strings["concept"][number]] += total
+        found = self._index.zeros()
+        for concept in sorted(shares, key=lambda concept: (-round(shares[concept], 9), concept))[:most]:
+            for at, table in enumerate(self._tables):
+                places = table.of_concept(concept)
+                worth = np.sqrt(shares[concept] * table.claims["share"][places].astype(np.float64))
+                found[table.claims["passage"][places] + self._passages[at]] += worth
+        return found
 
     def rejecting(self, concept: str) -> NDArray[Any]:
         """The passages of the documents that a user said do not use the concept."""
@@ -96,6 +116,15 @@ class Tags:
         using[self._index.document_of[self.usage(concepts, broadest).is_tagged]] = True
         return using & self._index.live
 
+    def frequencies(self) -> Counter[str]:
+        """How many passages have each concept as a tag of the tagger's."""
+        found: Counter[str] = Counter()
+        for table, segment, overruled in zip(self._tables, self._index.segments, self._overruled, strict=True):
+            is_tag = table.claims["is_tag"] & segment.live_passages[table.claims["passage"]] & ~overruled
+            counts = np.bincount(table.claims["concept"][is_tag]).tolist()
+            found.update(dict(zip(table.strings["concept"], counts, strict=False)))
+        return +found
+
     @cached_property
     def _profiles(self) -> NDArray[Any]:
         return np.concatenate([np.empty((0, len(PROFILE)), np.int64), *(table.profiles for table in self._tables)])
@@ -104,8 +133,8 @@ class Tags:
         """Each document's subject or stage, by its place in PROFILE, or -1."""
         return self._profiles[:, list(PROFILE).index(fact)]
 
-    def of(self, document: int, least: float | None = None) -> list[Claim]:
-        """A document's tags, the main one first; or with `least`, all the concepts that are at least so likely."""
+    def of(self, document: int, least: float = TAG_SCORE) -> list[Claim]:
+        """A document's tags, the main one first; or with another `least`, all the concepts that are at least so likely."""
         best: dict[str, Claim] = {}
         worth: defaultdict[str, float] = defaultdict(float)
         for claim, share in self._claims(document, least):
@@ -126,10 +155,10 @@ class Tags:
         start, end = segment.first_passages[number : number + 2].tolist()
         return at, self._tables[at].of_passages(start, end), segment.first_paragraphs.item(start) + 1
 
-    def _claims(self, document: int, least: float | None) -> Iterator[tuple[Claim, float]]:
+    def _claims(self, document: int, least: float) -> Iterator[tuple[Claim, float]]:
         at, places, first = self._place(document)
         strings, claims = self._tables[at].strings, self._tables[at].claims[places]
-        is_wanted = claims["is_tag"] if least is None else claims["probability"] >= np.float32(least)
+        is_wanted = claims["is_tag"] if least == TAG_SCORE else claims["probability"] >= np.float32(least)
         if self._rejected:
             is_wanted = is_wanted & ~self._overruled[at][places]
         for row in map(_Row._make, claims[is_wanted].tolist()):

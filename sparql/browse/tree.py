@@ -55,6 +55,11 @@ class Section:
     concepts: list[str] = field(default_factory=list)
 
     @property
+    def members(self) -> list[str]:
+        """Its concepts, and those of the sections in it."""
+        return self.concepts + [concept for section in self.sections for concept in section.members]
+
+    @property
     def size(self) -> int:
         return len(self.concepts) + sum(section.size for section in self.sections)
 
@@ -126,13 +131,13 @@ def popularity(generation: Generation) -> Counter[str]:
 
 
 def examples(generation: Generation, language: str) -> list[tuple[Section, list[Concept]]]:
-    """For each subject, concepts that the store's documents name: laws with a formula first."""
+    """For each subject, concepts that the store's documents use: laws with a formula first."""
     return [(subject, [describe(generation, iri, language) for iri in iris]) for subject, iris in _examples(generation)]
 
 
 @once_a_generation
 def _examples(generation: Generation) -> list[tuple[Section, list[str]]]:
-    named = popularity(generation)
+    named = generation.tags.frequencies()
 
     def worth(concept: str) -> tuple[bool, bool, int]:
         found = describe(generation, concept, "")
@@ -140,7 +145,7 @@ def _examples(generation: Generation) -> list[tuple[Section, list[str]]]:
         return "=" in found["formula"] or ">" in found["formula"], is_law, named[concept]
 
     def members(section: Section) -> list[str]:
-        return [iri for iri in section.concepts if iri in named] + [i for s in section.sections for i in members(s)]
+        return [iri for iri in section.members if iri in named]
 
     subjects = subject_tree(generation)[""].sections
     best = [(s, sorted(dict.fromkeys(members(s)), key=worth, reverse=True)[:EXAMPLES_A_SUBJECT]) for s in subjects]

@@ -167,7 +167,7 @@ class Functions:
         if (plan := self._plan(handle)) not in self._rankings:
             from sparql.ranking.ordering import Ranking
 
-            self._rankings[plan] = Ranking(self._generation.index, plan, self._rows)
+            self._rankings[plan] = Ranking(self._generation, plan, self._rows)
         return self._rankings[plan]
 
     def _document(self, plan: Term, which: Term) -> int | None:
@@ -186,8 +186,13 @@ class Functions:
 
     @_function("?plan")
     def count(self, plan: Term) -> Literal:
-        """How many documents the plan finds."""
-        return Literal(int((self._ranking(plan).scores > 0).sum()))
+        """How many hits the plan has, after folding."""
+        return Literal(self._ranking(plan).count)
+
+    @_function("?plan")
+    def uses(self, plan: Term) -> Literal | None:
+        """How many hits use the concepts that the plan names. They come first. Unbound if it names none."""
+        return None if (uses := self._ranking(plan).uses) is None else Literal(uses)
 
     @_function("?plan, ?n or ?document")
     def score(self, plan: Term, which: Term) -> Literal:

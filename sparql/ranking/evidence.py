@@ -30,10 +30,8 @@ class Evidence:
     marks: list[Marks] = field(default_factory=list)
     # By kind, the terms with their weights.
     terms: dict[TermKind, dict[str, float]] = field(default_factory=dict)
-    # The passages of documents that a user tagged with the concept.
-    confirmed: frozenset[int] = frozenset()
-    # The forms that belong to narrower concepts.
-    narrower_forms: frozenset[str] = frozenset()
+    # The concept and those under it. A document that is tagged with one of them is explained by that tag.
+    concepts: frozenset[str] = frozenset()
     # Whether the query only may mean the concept. A hit mentions the one guess that fits it best, if any does.
     is_guess: bool = False
 
@@ -44,8 +42,8 @@ def strongest(index: Index, marks: Marks) -> Floats:
     return scores
 
 
-def formula_evidence(index: Index, form: str, allowed: Mask | None) -> Evidence:
-    matched, similar = index.qualities(form), index.neighbours(form, SIMILAR_DOCUMENTS, allowed)
+def formula_evidence(index: Index, form: str) -> Evidence:
+    matched, similar = index.qualities(form), index.neighbours(form, SIMILAR_DOCUMENTS)
     scores = HOLDING * strongest(index, matched) + (1 - HOLDING) * strongest(index, similar) ** 2
     rearranged = index.rearrangements(form)
     rearranged = rearranged._replace(strength=AS_REARRANGED * rearranged.strength)

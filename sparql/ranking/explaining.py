@@ -1,4 +1,7 @@
-"""Chooses the paragraph that shows a hit best, and gathers what was found in its passage."""
+"""Chooses the paragraph that shows a hit best, and gathers what was found in its passage.
+
+Where a document uses a concept, the finding is the tagger's own evidence. Anywhere else it only says what is alike.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -9,16 +12,17 @@ from formulas.matching.sfe import Level
 from kg.index.lookup import Index
 from kg.index.postings import Floats, Ints
 from kg.index.segments import spread
+from kg.store.generations import Generation
+from kg.tags.lookup import Claim
 from kg.vocabulary import formula_iri
 from sparql.findings import Finding, FormulaHit, TermKind, write_findings
 from sparql.ranking.evidence import Evidence
-from sparql.requests import FAINT_SCORE
 
 # A formula hit is worth this many of the best term when the paragraph to show is chosen.
 FORMULA_WORTH = 4.0
-# Evidence below this share of a hit's best goes unmentioned.
+# A formula or words that give less than this share of a hit's best evidence go unmentioned.
 WORTH_MENTIONING = 0.3
-# Beside a name, a weaker hit than this is more likely chance than the law at work.
+# A weaker hit of a concept's form than this is chance, and is not even called a look-alike.
 SLIGHT_HIT = 0.12
 NEARLY_AS_STRONG = 0.8
 TERMS_SHOWN = 8
@@ -34,36 +38,58 @@ class Explanation(NamedTuple):
         return write_findings(self.findings, self.duplicates)
 
 
+def finding_of(claim: Claim, concept: str) -> Finding:
+    """That a document uses the concept, because it has this tag."""
+    is_narrower, hit = claim.concept != concept, None
+    if quoted := claim.quoted:
+        level = Level(quoted.level).name.lower()
+        hit = FormulaHit(quoted.form, formula_iri(quoted.formula), quoted.position, level, quoted.strength, is_narrower)
+    kinds: dict[TermKind, tuple[tuple[str, int], ...]] = {"narrower" if is_narrower else "name": claim.names}
+    terms = {kind: [term for term, _ in found] for kind, found in (kinds | {"context": claim.words}).items() if found}
+    positions = dict(claim.names + claim.words)
+    return Finding(concept, claim.probability, terms, positions, hit, claim.concept, claim.is_confirmed)
+
+
 def explain(
-    index: Index, evidence: list[Evidence], scores: Floats, documents: Ints, duplicates: Mapping[int, list[int]]
+    generation: Generation, evidence: list[Evidence], scores: Floats, documents: Ints, copies: Mapping[int, list[int]]
 ) -> Iterator[Explanation]:
     """`scores` are by passage. A whole page of documents is explained at once, since each look-up has a fixed cost."""
+    index = generation.index
     firsts, lasts = index.first_passages[documents].tolist(), index.first_passages[documents + 1].tolist()
     passages = np.array([a + scores[a:b].argmax() for a, b in zip(firsts, lasts, strict=True)])
     starts, ends = index.first_paragraphs[passages], index.first_paragraphs[passages + 1]
     rows = spread(starts, ends).astype(np.int32)
     views = [_View(index, part, rows, passages) for part in evidence]
-    done = 0
+    has_concepts, done = any(part.concepts for part in evidence), 0
     for at, (document, size) in enumerate(zip(documents.tolist(), (ends - starts).tolist(), strict=True)):
-        own = slice(done, done + size)
+        own, first = slice(done, done + size), index.title_row(document) + 1
         done += size
+        claims = generation.tags.of(document) if has_concepts else []
         relevant = _worth_mentioning(views, at)
-        worth = sum((view.worth[own] * view.scores[at] for view in relevant), np.zeros(size))
+        # Only the tag of a concept that the query names chooses the paragraph.
+        tags = [view.tag_among(claims) for view in relevant]
+        worth = np.zeros(size)
+        for view, tag in zip(relevant, tags, strict=True):
+            if not tag:
+                worth += view.worth[own] * view.scores[at]
+            elif not view.is_guess:
+                worth[rows[own] == first + tag.position] += FORMULA_WORTH * view.scores[at]
         if passages[at] == firsts[at]:
             # The first row of a document is its title, which is shown only if there is no other.
             worth[0] = -np.inf
         best = own.start + int(worth.argmax())
-        findings = [view.finding(at, own, best) for view in relevant]
-        yield Explanation(int(rows[best]), findings, [index.id(copy) for copy in duplicates.get(document, ())])
+        findings = [
+            finding_of(tag, view.concept) if tag else view.finding(at, own, best, first)
+            for view, tag in zip(relevant, tags, strict=True)
+        ]
+        yield Explanation(int(rows[best]), findings, [index.id(copy) for copy in copies.get(document, ())])
 
 
 def _worth_mentioning(views: list["_View"], at: int) -> list["_View"]:
     """The strong evidence for one hit. Of the concepts that the query only may mean, the best one stays."""
-    floor = WORTH_MENTIONING * max((view.scores[at] for view in views), default=0.0)
-    relevant = [view for view in views if view.scores[at] > 0 and view.scores[at] >= floor]
+    floor = WORTH_MENTIONING * max((view.scores[at] for view in views if not view.concept), default=0.0)
+    relevant = [view for view in views if view.scores[at] > 0 and (view.concept or view.scores[at] >= floor)]
     guess = max((view for view in relevant if view.is_guess), key=lambda view: view.scores[at], default=None)
-    if guess and guess.scores[at] < FAINT_SCORE and not all(view.is_guess for view in relevant):
-        guess = None
     return [view for view in relevant if view is guess or not view.is_guess]
 
 
@@ -73,19 +99,25 @@ class _View:
     def __init__(self, index: Index, evidence: Evidence, rows: Ints, passages: Ints) -> None:
         self._index = index
         self._evidence = evidence
+        self.concept = evidence.concept
         self.is_guess = evidence.is_guess
         self._rows = rows
-        self._passages = passages.tolist()
         self.scores: list[float] = evidence.scores[passages].tolist()
         ranked = [(-weight, term, kind) for kind, terms in evidence.terms.items() for term, weight in terms.items()]
         ranked.sort()
         self._terms = [(kind, term) for _, term, kind in ranked]
-        self._held = index.holds(rows, [term for _, term in self._terms])
+        # A typed word may stand inside a longer one, but 平方差 does not mention the concept 方差.
+        self._held = index.holds(rows, [term for _, term in self._terms], inside=not evidence.concept)
         weights = -np.array([weight for weight, _, _ in ranked])
         self._strengths = np.zeros(len(rows))
         self._marks: dict[int, tuple[float, str, int, int]] = {}
         self._find_marks()
         self.worth = self._held @ (weights / (weights.max(initial=0) or 1)) + FORMULA_WORTH * self._strengths
+
+    def tag_among(self, claims: list[Claim]) -> Claim | None:
+        """The tag by which a document uses the concept: the concept itself, or else the first one under it."""
+        fitting = [claim for claim in claims if claim.concept in self._evidence.concepts]
+        return min(fitting, key=lambda claim: claim.concept != self.concept, default=None)
 
     def _find_marks(self) -> None:
         """The strongest hit in each row."""
@@ -109,19 +141,24 @@ class _View:
                     self._marks[place] = (strength, marks.forms[form], formula, level)
                     self._strengths[place] = strength
 
-    def finding(self, at: int, own: slice, shown: int) -> Finding:
-        """The terms of the whole passage, and its strongest formula hit, from the paragraph shown if that is close."""
+    def finding(self, at: int, own: slice, shown: int, first: int) -> Finding:
+        """The terms of the whole passage, and its strongest formula hit, from the paragraph shown if that is close.
+
+        `first` is the row of the document's first paragraph.
+        """
         terms: dict[TermKind, list[str]] = {}
-        for number in np.flatnonzero(self._held[own].any(axis=0)).tolist():
+        positions, held = {}, self._held[own]
+        for number in np.flatnonzero(held.any(axis=0)).tolist():
             kind, term = self._terms[number]
             if len(terms.setdefault(kind, [])) < TERMS_SHOWN:
                 terms[kind].append(term)
+                place = shown if self._held[shown, number] else own.start + int(held[:, number].argmax())
+                positions[term] = self._rows.item(place) - first
         place = own.start + int(self._strengths[own].argmax())
         place = shown if self._strengths[shown] >= NEARLY_AS_STRONG * self._strengths[place] else place
         hit = None
-        if place in self._marks and (self._strengths[place] >= SLIGHT_HIT or "name" not in terms):
+        if place in self._marks and (self._strengths[place] >= SLIGHT_HIT or not self.concept):
             strength, form, formula, level = self._marks[place]
-            is_narrower = form in self._evidence.narrower_forms
-            hit = FormulaHit(form, formula_iri(formula), Level(level).name.lower(), round(strength, 4), is_narrower)
-        is_confirmed = self._passages[at] in self._evidence.confirmed
-        return Finding(self._evidence.concept, round(self.scores[at], 4), terms, is_confirmed, hit)
+            position, name = self._rows.item(place) - first, Level(level).name.lower()
+            hit = FormulaHit(form, formula_iri(formula), position, name, round(strength, 4), narrower=False)
+        return Finding(self.concept, round(self.scores[at], 4), terms, positions, hit)

@@ -1,48 +1,74 @@
-"""Learns from a concept's best passages which words and formula shapes go with it in this store.
+"""Learns from a topic's best passages what else goes with it in this store. It orders hits, and never makes a claim."""
 
-Words alone gain nothing. With the symbols, operators and small subtrees of formulas, this finds the solutions that
-apply a method in a shape that no entry lists.
-"""
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kg.index.lookup import Index
 from kg.index.postings import Floats
+from kg.tags.lookup import Tags
+from sparql.ranking.tuning import TUNING
 
-SEEDS = 20
-# A feature must be in so many seeds, and only the most telling ones are used.
 LEAST_SEEDS = 3
-FEATURES = 40
-SMOOTHING = 0.01
-# What a passage just like the seeds gains, as a share of their evidence.
-GAIN = 0.35
-# In a store of this many passages the gain is halved: a few documents cannot tell what is typical.
-SMALL_STORE = 300
 
 
-def kinship(index: Index, evidence: Floats) -> Floats | float:
-    found = np.flatnonzero(evidence > 0)
-    if len(found) > SEEDS:
-        # Ties are left out, since which of them to take would depend on the order of indexing.
-        found = found[evidence[found] > np.partition(evidence[found], -SEEDS - 1)[-SEEDS - 1] + 1e-9]
-    if len(found) < LEAST_SEEDS:
-        return 0.0
-    trust = evidence[found] ** 2 / (evidence[found] ** 2).sum()
-    hashes, owners = index.passage_terms(found.astype(np.int32))
-    features, which, seeds = np.unique(hashes, return_inverse=True, return_counts=True)
-    common = seeds >= LEAST_SEEDS
-    features, share = features[common], np.bincount(which, trust[owners])[common]
-    overall = index.frequencies(features) / index.size
-    weights: Floats = np.round(share * np.log((share + SMOOTHING) / (overall + SMOOTHING)), 9)
-    best = np.argsort(-weights, kind="stable")[:FEATURES]
+def _best(logits: Floats, count: int) -> NDArray[np.intp]:
+    """Ties at the end are left out, since which of them to take would depend on the order of indexing."""
+    found = np.flatnonzero(logits > -np.inf)
+    if len(found) > count:
+        found = found[logits[found] > np.partition(logits[found], -count - 1)[-count - 1] + 1e-9]
+    return found
+
+
+def feedback_signals(index: Index, tags: Tags, logits: Floats) -> dict[str, Floats]:
+    """`logits` are those of the first ranking, with -inf for a passage that is no hit."""
+    seeds = _best(logits, TUNING.seeds)
+    if len(seeds) < LEAST_SEEDS:
+        return dict.fromkeys(("like the best", "regression", "concepts of the best"), index.zeros())
+    trust = np.exp((logits[seeds] - logits[seeds].max()) / 2)
+    trust /= trust.sum()
+    features, weights = _telling(index, seeds, trust)
+    pool = _best(logits, TUNING.pool)
+    targets = np.zeros(len(pool))
+    targets[pool.searchsorted(seeds)] = trust / trust.max()
+    signals = {
+        "like the best": _likeness(index, features, weights),
+        "regression": _likeness(index, features, _regression(index, features, weights, pool, targets)),
+        "concepts of the best": tags.likeness(seeds, trust, TUNING.kindred_concepts),
+    }
+    gain = index.size / (index.size + TUNING.small_store)
+    return {name: gain * np.clip(own / max(own[seeds] @ trust, 1e-9), -0.5, 1.5) for name, own in signals.items()}
+
+
+def _telling(index: Index, seeds: NDArray[np.intp], trust: Floats) -> tuple[NDArray[np.uint64], Floats]:
+    """The words and formula shapes that are much commoner in the seeds than in the store, with their weights."""
+    hashes, owners = index.passage_terms(seeds.astype(np.int32))
+    features, which, holders = np.unique(hashes, return_inverse=True, return_counts=True)
+    features, share = features[holders > 1], np.bincount(which, trust[owners])[holders > 1]
+    lift = np.log((share + 0.01) / (index.frequencies(features) / index.size + 0.01))
+    weights = np.round(share * lift, 9)
+    best = np.argsort(-weights, kind="stable")[: TUNING.features]
     best = best[weights[best] > 0]
+    return features[best], weights[best]
+
+
+def _regression(
+    index: Index, features: NDArray[np.uint64], weights: Floats, pool: NDArray[Any], targets: Floats
+) -> Floats:
+    """Ridge regression tells the seeds from the passages just below them, and counts words that go together once."""
+    scales = np.sqrt(weights / weights.max(initial=1e-9))
+    rows = index.passages_hold(pool, features) * scales / _length(index)[pool, None]
+    result: Floats = scales * np.linalg.solve(rows.T @ rows + TUNING.ridge * np.eye(len(features)), rows.T @ targets)
+    return result
+
+
+def _length(index: Index) -> Floats:
+    result: Floats = np.sqrt(0.25 + 0.75 * index.variety)
+    return result
+
+
+def _likeness(index: Index, features: NDArray[np.uint64], weights: Floats) -> Floats:
     # BM25 that saturates at once counts a feature a single time, however often it occurs.
-    likeness = index.bm25(features[best], weights[best], 0.0, index.zeros() + 1e-9) / np.sqrt(
-        0.25 + 0.75 * index.variety
-    )
-    likeness = np.maximum(likeness - likeness[index.live_passages].mean(), 0)
-    if (typical := likeness[found] @ trust) <= 0:
-        return 0.0
-    gain = GAIN * (evidence[found] @ trust) * index.size / (index.size + SMALL_STORE)
-    result: Floats = gain * np.minimum(likeness / typical, 1)
+    result: Floats = index.bm25(features, weights, 1.0, index.zeros() + 1e-9) / _length(index)
     return result

@@ -32,13 +32,14 @@ KINDS = {
     "part": "A part of one of its formulas.",
     "class": "One of its classes.",
     "stage": "A stage at which it is taught. With no concept, the filter.",
+    "narrower": "A narrower concept. A document that is tagged with it uses the concept too.",
     "narrower name": "The name of a narrower concept.",
     "narrower term": "A term that narrower concepts share.",
     "narrower form": "The main formula of a narrower concept.",
     "rival name": "The name of a concept that has the same formula.",
     "rival term": "A term of such a concept, with its weight.",
-    "confirmed": "A document that a user tagged with it.",
-    "rejected": "A document that a user said does not use it.",
+    "confirmed": "A document that counts as using it, besides those that are tagged with it.",
+    "rejected": "A document that counts as not using it.",
 }
 SETTINGS = ("depth", "least", "fold")
 

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,34 +10,30 @@ import numpy as np
 from formulas.errors import GouguError
 from formulas.matching.sfe import Level
 from kg.facets import FACETS
-from kg.index.lookup import Index, Mask
+from kg.index.lookup import Mask
 from kg.index.postings import Floats
+from kg.store.generations import Generation
+from kg.tags.fitted import weights
+from kg.tags.lookup import PROFILE
 from kg.vocabulary import facet, term_of
-from sparql.ranking.concepts import concept_evidence
+from sparql.ranking.concepts import Sought
 from sparql.ranking.evidence import Evidence, formula_evidence, in_bands, strongest, word_evidence
 from sparql.ranking.plans import Plan
 from sparql.ranking.support import Rows
-from sparql.requests import TAG_SCORE
-
-# Added to each part of a mixed query before they are multiplied, so that a missing part lowers a hit but keeps it.
-MISSING = 0.1
-# The share of a formula's score that depends on its being used in one of its meanings, and what a meaning earns alone.
-MEANING = 0.45
-MEANING_ALONE = 0.25
-# The concept score at which a meaning is beyond doubt.
-SURE = 0.75
-# What the concepts that words suggest can add to the words themselves.
-SUGGESTION = 0.6
-FORMULA_DEPTH = 1000
+from sparql.ranking.topics import Topic
+from sparql.ranking.tuning import TUNING
+from sparql.requests import FORMULA_DEPTH, RELATED_SCORE, USES_SCORE
 
 
 class Scorer:
-    def __init__(self, index: Index, plan: Plan, rows: Rows) -> None:
-        self.index = index
+    def __init__(self, generation: Generation, plan: Plan, rows: Rows) -> None:
+        self.generation = generation
+        self.index = generation.index
         self.plan = plan
         self.rows = rows
         self.evidence: list[Evidence] = []
-        self._concepts: dict[str, Evidence] = {}
+        # Whether the hits that use the query's concepts score from USES_SCORE on, and all others below that.
+        self.has_line = False
 
     def scores(self) -> Floats:
         modes: dict[str, Callable[[], Floats]] = {
@@ -56,63 +51,93 @@ class Scorer:
     @cached_property
     def allowed(self) -> Mask | None:
         """The documents that pass the filters. Values of one filter are alternatives; different filters all apply."""
-        groups = defaultdict(list)
+        groups, masks = defaultdict(list), []
         for kind, row in FACETS.items():
-            for value in self.plan.values(kind):
-                groups[kind, row.group(value)].append(facet(kind, value))
-        masks = [self.index.documents_with(facets) for facets in groups.values()]
-        for role in ("in section", "required"):
-            if concepts := {clue.concept for clue in self.plan.every(role)} or self.plan.values(role):
-                masks.append(self._tagged([concept for concept in concepts if self.plan.clues(role, concept)]))
+            if kind in PROFILE and (values := self.plan.values(kind)):
+                wanted = [number for number, name in enumerate(PROFILE[kind]) if name in values]
+                masks.append(np.isin(self.generation.tags.numbers(kind), wanted))
+            else:
+                for value in self.plan.values(kind):
+                    groups[kind, row.group(value)].append(facet(kind, value))
+        masks += [self.index.documents_with(facets) for facets in groups.values()]
+        if clues := self.plan.every("in section"):
+            masks.append(self.generation.tags.documents_using({clue.concept for clue in clues}))
+        if clues := self.plan.every("required"):
+            is_tagged = np.logical_or.reduce([self._sought(clue.concept).usage.is_tagged for clue in clues])
+            masks.append(self.index.best_of_passages(is_tagged.astype(np.float64)) > 0)
         if excluded := self.plan.values("except"):
             masks.append(np.ones(len(self.index.live), dtype=np.bool_))
             masks[-1][self.index.find(excluded)] = False
         return np.logical_and.reduce(masks) if masks else None
 
-    def _tagged(self, concepts: list[str]) -> Mask:
-        best = self.index.zeros()
-        for concept in concepts:
-            evidence = self._concepts.get(concept) or concept_evidence(self.index, self.plan, concept)
-            np.maximum(best, evidence.scores, out=best)
-        return self.index.best_of_passages(best) >= TAG_SCORE
+    def _sought(self, concept: str) -> Sought:
+        return Sought(self.index, self.generation.tags, self.plan, concept)
 
     def _noted(self, evidence: Evidence) -> Floats:
         self.evidence.append(evidence)
         return evidence.scores
 
-    def _best_concept(self, role: str, by: str) -> Floats:
-        best = self.index.zeros()
-        for clue in self.plan.every(role):
-            if clue.value == by:
-                if clue.concept not in self._concepts:
-                    self._concepts[clue.concept] = concept_evidence(self.index, self.plan, clue.concept)
-                    self._noted(replace(self._concepts[clue.concept], is_guess=role != "named"))
-                # A high power, so that the usual meaning of a formula comes well before the others.
-                np.maximum(
-                    best, clue.weight ** (4 if role == "meant" else 1) * self._concepts[clue.concept].scores, out=best
-                )
-        return best
+    @cached_property
+    def _named(self) -> dict[str, list[Sought]]:
+        named = defaultdict(list)
+        for clue in self.plan.every("named"):
+            named[clue.value].append(self._sought(clue.concept))
+        return dict(named)
+
+    def _guessed(self, role: str, by: str | None = None) -> list[tuple[Sought, float]]:
+        """The concepts that the query only may mean, each with its fit."""
+        found = [(self._sought(c.concept), c.weight) for c in self.plan.every(role) if by in (None, c.value)]
+        self.evidence += [sought.evidence(fit * sought.usage.probability, is_guess=True) for sought, fit in found]
+        return found
 
     def _ranked(self) -> Floats:
         """The weighted geometric mean of the query's parts. Many parts of one kind share their weight."""
-        names = sorted({clue.value for clue in self.plan.every("named")})
-        parts = [(self._best_concept("named", name), len(names) ** -0.5) for name in names]
-        forms = self.plan.values("formula")
-        for form in forms:
-            own = self._noted(evidence := formula_evidence(self.index, form, self.allowed))
-            meant = np.minimum(self._best_concept("meant", form) / SURE, 1)
-            scores = own * (1 - MEANING + MEANING * meant) + (1 - own) * MEANING_ALONE * meant**2
-            parts.append((in_bands(self.index, evidence, scores), len(forms) ** -0.5))
-        if words := self.plan.values("word"):
-            translations = [(word, term_of(iri)) for word in words for iri in self.plan.values("translation", word)]
-            own = self._noted(word_evidence(self.index, words, translations))
-            suggested = self._best_concept("suggested", "")
-            parts.append((own + (1 - own) * SUGGESTION * suggested, math.sqrt(len(words))))
-        if len(parts) < 2:
-            return parts[0][0] if parts else self.index.zeros()
-        total = sum(weight * np.log1p(scores / MISSING) for scores, weight in parts)
-        result: Floats = MISSING * np.expm1(total / sum(weight for _, weight in parts))
-        return result
+        forms, size = self.plan.values("formula"), len(self._named) + len(self.plan.values("word"))
+        parts = [(self._by_formula(form), len(forms) ** -0.5) for form in forms]
+        if size > TUNING.longest_topic or self.plan.values("except"):
+            return _mean(parts + self._parts_of_a_problem())
+        if not size:
+            return _mean(parts) if parts else self.index.zeros()
+        topic = self.topic().scores(weights())
+        scores = _mean([*parts, (topic, math.sqrt(size))])
+        return self._divided(scores, topic) if self._named else scores
+
+    def _by_formula(self, form: str) -> Floats:
+        own, meant = self._noted(evidence := formula_evidence(self.index, form)), self.index.zeros()
+        for sought, fit in self._guessed("meant", form):
+            # A high power, so that the usual meaning of a formula comes well before the others.
+            np.maximum(meant, fit**4 * np.minimum(sought.usage.probability / TUNING.sure, 1), out=meant)
+        in_a_meaning = own * (1 - TUNING.meaning + TUNING.meaning * meant)
+        return in_bands(self.index, evidence, in_a_meaning + (1 - own) * TUNING.meaning_alone * meant**2)
+
+    def _by_words(self) -> Floats:
+        if not (words := self.plan.values("word")):
+            return self.index.zeros()
+        translations = [(word, term_of(iri)) for word in words for iri in self.plan.values("translation", word)]
+        return self._noted(word_evidence(self.index, words, translations))
+
+    def topic(self) -> Topic:
+        words, suggested = self.plan.values("word"), self._guessed("suggested")
+        return Topic(self.index, self.generation.tags, self._named, suggested, words, self._by_words())
+
+    def _parts_of_a_problem(self) -> list[tuple[Floats, float]]:
+        """A pasted problem only happens to name its concepts, so each is one more thing to have in common."""
+        parts = []
+        for name in self._named:
+            meanings = [np.maximum(own.usage.probability, own.mentions) for own, _ in self._guessed("named", name)]
+            parts.append((np.maximum.reduce(meanings), len(self._named) ** -0.5))
+        return [*parts, (self._by_words(), math.sqrt(len(self.plan.values("word")) or 1))]
+
+    def _divided(self, scores: Floats, topic: Floats) -> Floats:
+        """The passages that use every concept that the query names come first."""
+        self.has_line, uses, named = True, np.ones(len(scores), np.bool_), []
+        for meanings in self._named.values():
+            is_used = np.logical_or.reduce([sought.usage.is_tagged for sought in meanings])
+            uses &= is_used
+            # Where a name is used in one of its meanings, the others go unmentioned.
+            named += [sought.evidence(np.where(is_used & ~sought.usage.is_tagged, 0, topic)) for sought in meanings]
+        self.evidence[:0] = named
+        return np.where(uses, USES_SCORE + (1 - USES_SCORE) * scores, RELATED_SCORE * scores)
 
     def _by_levels(self) -> Floats:
         """The paragraphs that SPARQL found relevant; or SFE hits of the query's formulas, and then its keywords."""
@@ -138,12 +163,9 @@ class Scorer:
 
     def _by_similarity(self) -> Floats:
         forms = self.plan.values("formula")
-        # One formula needs only the documents asked for. A mean of several must not change from page to page.
-        is_exact = len(forms) == 1 and not self.plan.setting("fold")
-        depth = max(1, int(self.plan.setting("depth", FORMULA_DEPTH))) if is_exact else FORMULA_DEPTH
         scores = self.index.zeros()
         for form in forms:
-            marks = [self.index.neighbours(form, depth, self.allowed), self.index.rearrangements(form)]
+            marks = [self.index.neighbours(form, FORMULA_DEPTH), self.index.rearrangements(form)]
             best = np.maximum(*(strongest(self.index, found) for found in marks))
             scores += self._noted(Evidence(best, marks=marks)) / len(forms)
         return scores
@@ -156,3 +178,11 @@ class Scorer:
             found = self.index.levels(form, Level.EXACT)
             scores = scores + self._noted(Evidence(strongest(self.index, found) / 3, marks=[found]))
         return scores
+
+
+def _mean(parts: list[tuple[Floats, float]]) -> Floats:
+    if len(parts) == 1:
+        return parts[0][0]
+    total = sum(weight * np.log1p(scores / TUNING.missing) for scores, weight in parts)
+    result: Floats = TUNING.missing * np.expm1(total / sum(weight for _, weight in parts))
+    return result

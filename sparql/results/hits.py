@@ -2,27 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from pyoxigraph import NamedNode
 
 from formulas.matching.pairs import match
 from formulas.matching.sfe import Level
-from formulas.notation import Statement, read_span
+from formulas.notation import read_span
 from formulas.patterns import tree_of
 from kg.documents import read_place, read_spans
 from kg.store.generations import Generation
 from kg.text.words import find_term, fold
 from kg.triples import value, writable
-from kg.vocabulary import GG, SKOS, formula_iri, place_of, stable_hash
+from kg.vocabulary import DCT, GG, SKOS, document_iri, formula_iri, paragraph_iri, place_of, stable_hash
 from loaders.model import Span
 from sparql.catalogue import in_language, texts
 from sparql.engine.running import Row
 from sparql.findings import Finding, FormulaHit, read_findings
 from sparql.results.reasons import reasons_for
-
-QUOTED_LENGTH = 60
 
 
 class Highlight(TypedDict):
@@ -36,6 +33,8 @@ class Hit(TypedDict):
     id: str
     title: str
     score: float
+    # Whether it "uses" the concepts that the query names, or is only "related". Empty if the query names none.
+    relation: str
     paragraph: str
     reasons: list[str]
     # The paragraph's place in its document, its formulas' sources as (start, end, origin), and what to mark in it.
@@ -48,73 +47,116 @@ class Hit(TypedDict):
     duplicates: list[str]
 
 
+class Shown(NamedTuple):
+    paragraph: str
+    reasons: list[str]
+    highlights: list[Highlight]
+    evidence: list[dict[str, Any]]
+
+
 def present(generation: Generation, rows: list[Row], language: str) -> list[Hit]:
-    name_of = cache(partial(_name, generation, language))
-    hits = []
+    presenter, hits = Presenter(generation, language), []
     for row in rows:
-        node = NamedNode(row["paragraph"])
-        text = value(generation.triples, node, GG.text)
-        spans = list(read_spans(value(generation.triples, node, GG.spans)))
         findings, duplicates = read_findings(row["evidence"])
-        highlights = _term_highlights(text, findings)
-        for at, finding in enumerate(findings):
-            if finding.hit:
-                latex, marks = _locate(generation, node, text, finding.hit)
-                findings[at] = replace(finding, hit=replace(finding.hit, latex=latex))
-                highlights += marks
-        hits.append(
-            Hit(
-                id=row["id"],
-                title=row["title"],
-                score=float(row["score"]),
-                paragraph=text,
-                reasons=reasons_for(findings, name_of, language),
-                position=place_of(row["paragraph"])[1],
-                spans=spans,
-                highlights=_without_overlaps(highlights),
-                evidence=[finding.as_json() for finding in findings],
-                duplicates=duplicates,
-            )
+        position = place_of(row["paragraph"])[1]
+        shown = presenter.shown(row["id"], position, findings)
+        hit = Hit(
+            id=row["id"],
+            title=row["title"],
+            score=float(row["score"]),
+            relation=row["relation"],
+            paragraph=shown.paragraph,
+            reasons=shown.reasons,
+            position=position,
+            spans=list(read_spans(value(generation.triples, NamedNode(row["paragraph"]), GG.spans))),
+            highlights=shown.highlights,
+            evidence=shown.evidence,
+            duplicates=duplicates,
         )
+        hits.append(hit)
     return hits
 
 
-def _name(generation: Generation, language: str, concept: str) -> str:
-    return in_language(texts(generation, NamedNode(concept), SKOS.prefLabel), language) or concept
+class Presenter:
+    """Words findings. Whatever a reason quotes is taken from the document's own text, as it is written there."""
+
+    def __init__(self, generation: Generation, language: str) -> None:
+        self._generation = generation
+        self._language = language
+        self._names: dict[str, str] = {}
+
+    def name(self, concept: str) -> str:
+        if concept not in self._names:
+            names = texts(self._generation, NamedNode(concept), SKOS.prefLabel)
+            self._names[concept] = in_language(names, self._language) or concept
+        return self._names[concept]
+
+    def shown(self, document_id: str, position: int, findings: list[Finding]) -> Shown:
+        document = _Document(self._generation, document_id)
+        terms = {term for finding in findings for term in finding.positions}
+        places = [place for term in terms for place in find_term(term, document.folded(position))]
+        highlights = [Highlight(start=start, end=end, kind="term") for start, end in places]
+        located, quoting = [], []
+        for finding in findings:
+            if hit := finding.hit:
+                latex, marks = _locate(document, hit, is_shown=hit.position == position)
+                finding = replace(finding, hit=replace(hit, latex=latex))
+                highlights += marks
+            located.append(finding.as_json())
+            quoting.append(_as_written(document, finding))
+        reasons = reasons_for(quoting, self.name, self._language)
+        return Shown(document.text(position), reasons, _without_overlaps(highlights), located)
 
 
-def _term_highlights(text: str, findings: list[Finding]) -> list[Highlight]:
-    folded = fold(text)
-    terms = {term for finding in findings for terms in finding.terms.values() for term in terms}
-    return [Highlight(start=start, end=end, kind="term") for term in terms for start, end in find_term(term, folded)]
+class _Document:
+    """Reads a paragraph only when it is asked for. The position -1 is the title."""
+
+    def __init__(self, generation: Generation, document_id: str) -> None:
+        self._triples = generation.triples
+        self._id = document_id
+        self._texts: dict[int, str] = {}
+        self._folded: dict[int, str] = {}
+
+    def text(self, position: int) -> str:
+        if position not in self._texts:
+            node = NamedNode(document_iri(self._id) if position < 0 else paragraph_iri(self._id, position))
+            self._texts[position] = value(self._triples, node, DCT.title if position < 0 else GG.text)
+        return self._texts[position]
+
+    def folded(self, position: int) -> str:
+        if position not in self._folded:
+            self._folded[position] = fold(self.text(position))
+        return self._folded[position]
+
+    def place(self, position: int, formula: str) -> tuple[int, int] | None:
+        return read_place(self._triples, NamedNode(paragraph_iri(self._id, position)), formula)
 
 
-def _locate(generation: Generation, paragraph: NamedNode, text: str, hit: FormulaHit) -> tuple[str, list[Highlight]]:
-    """The LaTeX to quote for a formula hit, and its matched part if it is in this paragraph."""
-    latex = value(generation.triples, NamedNode(hit.formula), GG.latex)
-    if not (place := read_place(generation.triples, paragraph, hit.formula)):
-        return latex, []
-    start, source = place[0], text[place[0] : place[1]]
+def _as_written(document: _Document, finding: Finding) -> Finding:
+    """A term that markup breaks up cannot be quoted, and is left out."""
+    spellings = {}
+    for term, position in finding.positions.items():
+        for start, end in find_term(term, document.folded(position)):
+            if "$" not in (spelling := document.text(position)[start:end]):
+                spellings[term] = " ".join(spelling.split())
+                break
+    terms = {kind: [spellings[term] for term in own if term in spellings] for kind, own in finding.terms.items()}
+    return replace(finding, terms={kind: own for kind, own in terms.items() if own})
+
+
+def _locate(document: _Document, hit: FormulaHit, is_shown: bool) -> tuple[str, list[Highlight]]:
+    """The whole statement in which a formula hit is, and its matched part if it is in the paragraph shown."""
+    start, end = document.place(hit.position, hit.formula) or (0, 0)
+    latex = source = document.text(hit.position)[start:end]
     parts: Sequence[tuple[int, int]] = [(0, len(source))]
-    is_match = Level.NONE < Level[hit.level.upper()] <= Level.EXACT
-    # Parsing is most of the cost of a hit, so a whole formula that is spelt as expected is not read again.
-    if source != latex or (is_match and source != hit.form):
+    # Parsing is most of the cost of a hit, so a formula that is spelt just like the form is not read again.
+    if source != hit.form:
         statements = read_span(source).statements
         if len(statements) == 1 and formula_iri(stable_hash(writable(statements[0].tree.key))) == hit.formula:
-            found = is_match and match(tree_of(hit.form), statements[0].tree, Level.INSTANCE)
+            latex, is_match = statements[0].latex, Level.NONE < Level[hit.level.upper()] <= Level.EXACT
+            found = is_shown and is_match and match(tree_of(hit.form), statements[0].tree, Level.INSTANCE)
             parts = found.spans if found else parts
-            latex = _quotation(statements[0], source, parts)
-    return latex, [Highlight(start=start + at, end=start + until, kind="formula") for at, until in parts]
-
-
-def _quotation(statement: Statement, source: str, parts: Sequence[tuple[int, int]]) -> str:
-    """Of a long derivation, only the stretch that matched."""
-    stretch = source[min(at for at, _ in parts) : max(until for _, until in parts)]
-    if len(source) > QUOTED_LENGTH and 2 * len(stretch) < len(source):
-        reading = read_span(stretch)
-        if reading.parsed and len(reading.statements) == 1:
-            return reading.statements[0].latex
-    return statement.latex
+    return latex, [Highlight(start=start + at, end=start + until, kind="formula") for at, until in parts if is_shown]
 
 
 def _without_overlaps(highlights: list[Highlight]) -> list[Highlight]:

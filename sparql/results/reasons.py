@@ -1,25 +1,25 @@
-"""Words a hit's evidence for a teacher. Formulas in a reason stand between dollar signs."""
+"""Words a hit's evidence for a teacher. Formulas in a reason stand between dollar signs.
+
+Only a tag is worded as use. Without one, a reason says no more than what is mentioned or alike.
+"""
 
 from collections.abc import Callable
 
-from sparql.findings import TERM_KINDS, Finding
-from sparql.requests import FAINT_SCORE
+from sparql.findings import Finding
 
 TERMS_QUOTED = 5
 
 _PHRASES = {
     "name": ("提到{concept}", "names {concept}"),
-    "narrower": ("提到{terms}，属于{concept}", "names {terms}, which comes under {concept}"),
+    "synonym": ("提到{terms}，即{concept}", "names {concept}, as {terms}"),
+    "under": ("用到{concept}，属于{broader}", "uses {concept}, which comes under {broader}"),
     "context": ("语境符合{concept}：{terms}", "the context fits {concept}: {terms}"),
-    "faint": ("只是用词与{concept}沾边：{terms}", "only a few words point to {concept}: {terms}"),
+    "likely": ("整体措辞符合{concept}", "its wording as a whole fits {concept}"),
+    "faint": ("只是用词与{concept}沾边：{terms}", "only some words point to {concept}: {terms}"),
     "word": ("含有{terms}", "has the words {terms}"),
     "confirmed": ("已由用户标为{concept}", "tagged as {concept} by a user"),
     "akin": ("与其他{concept}的题目用词相近", "worded like other problems on {concept}"),
-    "doubtful": (
-        "有形似{concept}的式子，但语境不足以确认：${latex}$",
-        "has a look-alike of {concept}, with too little context to be sure: ${latex}$",
-    ),
-    "concept narrower": ("用到{concept}之下的公式：${latex}$", "uses a formula that comes under {concept}: ${latex}$"),
+    "look-alike": ("有形似{concept}的式子：${latex}$", "has a formula that looks like one of {concept}: ${latex}$"),
     "concept exact": ("用到{concept}：${latex}$", "uses {concept}: ${latex}$"),
     "concept renamed": ("用到{concept}，字母不同：${latex}$", "uses {concept} with other letters: ${latex}$"),
     "concept structure": ("有与{concept}同结构的式子：${latex}$", "has a formula shaped like {concept}: ${latex}$"),
@@ -41,24 +41,32 @@ def reasons_for(findings: list[Finding], name_of: Callable[[str], str], language
     reasons = []
     quoted: set[str] = set()
     for finding in findings:
-        concept = name_of(finding.concept) if finding.concept else ""
-        for phrase, terms in _phrases(finding, quoted):
+        broader = name_of(finding.concept) if finding.concept else ""
+        concept = name_of(finding.tag) if finding.tag else broader
+        for phrase, terms in _phrases(finding, concept, quoted):
             words = {"terms": comma.join(terms[:TERMS_QUOTED]), "latex": finding.hit and finding.hit.latex}
-            reasons.append(_PHRASES[phrase][column].format(concept=concept, **words))
+            reasons.append(_PHRASES[phrase][column].format(concept=concept, broader=broader, **words))
         if finding.hit:
             quoted.add(finding.hit.formula)
     return list(dict.fromkeys(reasons))
 
 
-def _phrases(finding: Finding, quoted: set[str]) -> list[tuple[str, list[str]]]:
+def _phrases(finding: Finding, name: str, quoted: set[str]) -> list[tuple[str, list[str]]]:
     """The keys of the phrases that word a finding, each with its terms. A formula is quoted once."""
-    phrases: list[tuple[str, list[str]]] = [(kind, finding.terms[kind]) for kind in TERM_KINDS if kind in finding.terms]
-    hit, is_faint = finding.hit, finding.score < FAINT_SCORE
+    hit = finding.hit
+    phrases: list[tuple[str, list[str]]] = []
+    if finding.confirmed:
+        phrases.append(("confirmed", []))
+    if finding.tag not in ("", finding.concept):
+        phrases.append(("under", []))
+    if names := finding.terms.get("name") or finding.terms.get("narrower"):
+        phrases.append(("name" if name.casefold() in map(str.casefold, names) else "synonym", names[:1]))
     if hit and hit.formula not in quoted:
-        use = "doubtful" if is_faint else f"concept {'narrower' if hit.narrower else hit.level}"
-        phrases.insert(1 if "name" in finding.terms else 0, (use if finding.concept else hit.level, []))
-    if finding.concept and finding.confirmed:
-        phrases.insert(0, ("confirmed", []))
-    if is_faint and [phrase for phrase, _ in phrases] == ["context"]:
-        return [("faint", finding.terms["context"])]
-    return phrases or ([("akin", [])] if finding.concept and not hit else [])
+        phrases.append((f"concept {hit.level}" if finding.tag else "look-alike" if finding.concept else hit.level, []))
+    if context := finding.terms.get("context"):
+        phrases.append(("context" if finding.tag else "faint", context))
+    if words := finding.terms.get("word"):
+        phrases.append(("word", words))
+    if finding.concept and not (phrases or hit):
+        phrases.append(("likely" if finding.tag else "akin", []))
+    return phrases

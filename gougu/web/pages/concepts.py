@@ -9,10 +9,11 @@ from gougu.web.rendering import render
 from gougu.web.visits import Visit
 from kg.store.generations import Generation
 from sparql.browse.cards import card
+from sparql.browse.counts import count_of
 from sparql.browse.expansion import expansion
 from sparql.browse.tree import Section, ancestry, sections_of, subject_tree
 from sparql.catalogue import describe, find_concept, find_sections
-from sparql.requests import TAG_SCORE, Request
+from sparql.requests import USES_SCORE, Request
 from sparql.search import search
 
 EXAMPLE_HITS = 3
@@ -26,7 +27,7 @@ def section_of(generation: Generation, visit: Visit) -> Section:
     return tree[iri]
 
 
-def tree_page(generation: Generation, visit: Visit, counts: dict[str, int], is_counting: bool) -> str:
+def tree_page(generation: Generation, visit: Visit) -> str:
     section = section_of(generation, visit)
     return render(
         visit,
@@ -34,15 +35,14 @@ def tree_page(generation: Generation, visit: Visit, counts: dict[str, int], is_c
         section=section,
         path=ancestry(generation, section.iri),
         describe=lambda iri: describe(generation, iri, visit.language),
-        counts=counts,
-        is_counting=is_counting,
+        count_of=lambda iri: count_of(generation, iri),
     )
 
 
 def concept_page(generation: Generation, visit: Visit) -> str:
     iri = find_concept(generation, visit.one("id"))
     found = card(generation, iri, visit.language)
-    result = search(generation, Request("", concept=iri, limit=EXAMPLE_HITS, least=TAG_SCORE, language=visit.language))
+    result = search(generation, Request("", concept=iri, limit=EXAMPLE_HITS, least=USES_SCORE, language=visit.language))
     return render(
         visit,
         "concept",

@@ -22,7 +22,7 @@ from sparql.browse.tree import examples, filter_values, subject_tree
 from sparql.catalogue import Concept, describe, find_concept, in_language
 from sparql.question.understanding import understand
 from sparql.requests import Request
-from sparql.search import Found, Result, search
+from sparql.search import Found, Result, names_sought, search
 
 MAX_PAGE_SIZE = 100
 FILTERS = (*FACETS, "section")
@@ -63,6 +63,7 @@ def _results(generation: Generation, visit: Visit, request: Request, result: Res
         page=request.offset // request.limit + 1,
         pages=ceil(result["total"] / request.limit),
         chosen=chosen,
+        sought=names_sought(result, chosen),
         meanings=meanings,
         card=main and card(generation, main, visit.language),
         others=[found for found in result["concepts"] if found["iri"] != main and found not in meanings],

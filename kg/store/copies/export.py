@@ -1,6 +1,6 @@
 """Writes a store as RDF, as a stream. The only thing held in memory is the ontology."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
@@ -11,7 +11,7 @@ from kg.ontology.reasoning import read_quads
 from kg.rdf_files import output_for
 from kg.store.editing.additions import read_additions
 from kg.store.generations import Generation
-from kg.vocabulary import CORPUS_NODES, DCT, EXPORT, GG, OWL, PREFIXES, RDF, TERM, VOID, document_iri
+from kg.vocabulary import CORPUS_NODES, DCT, EXPORT, GG, OWL, PREFIXES, RDF, TAG_PROPERTIES, TERM, VOID
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Selection:
     part: str = "all"
     inferred: bool = True
     vectors: bool = True
+    tags: bool = True
 
 
 def write_export(
@@ -27,12 +28,8 @@ def write_export(
     selection: Selection,
     syntax: RdfFormat,
     file: IO[bytes],
-    tags: Iterable[tuple[str, str]] = (),
 ) -> int:
-    """Returns the number of triples, but for those that describe the export itself.
-
-    `tags` pairs document ids with concepts. They are written as dct:subject, for tools that lack the functions.
-    """
+    """Returns the number of triples, but for those that describe the export itself."""
     generation.verify()
     count = 0
 
@@ -42,7 +39,7 @@ def write_export(
         yield Quad(EXPORT, DCT.title, Literal(f"gougu export: {selection.part}", language="en"))
         yield Quad(EXPORT, VOID.vocabulary, NamedNode(GG.iri))
         yield Quad(EXPORT, OWL.versionInfo, Literal(generation.manifest.fingerprint))
-        for quad in _selected(generation, selection, tags, syntax.supports_datasets):
+        for quad in _selected(generation, selection, syntax.supports_datasets):
             count += 1
             yield quad
         # Last, so that a restore can tell a file that was cut short.
@@ -52,9 +49,7 @@ def write_export(
     return count
 
 
-def _selected(
-    generation: Generation, selection: Selection, tags: Iterable[tuple[str, str]], with_graphs: bool
-) -> Iterator[Quad]:
+def _selected(generation: Generation, selection: Selection, with_graphs: bool) -> Iterator[Quad]:
     triples = generation.triples
     quads = triples.quads_for_pattern(None, None, None, DefaultGraph())
     if selection.part != "all":
@@ -62,11 +57,12 @@ def _selected(
         quads = (quad for quad in quads if str(quad.subject).startswith(CORPUS_NODES, 1) == wanted)
     if not selection.vectors:
         quads = (quad for quad in quads if not quad.predicate.value.startswith(TERM.iri))
+    if not selection.tags:
+        quads = (q for q in quads if not (q.predicate in TAG_PROPERTIES and str(q.subject).startswith(CORPUS_NODES, 1)))
     if not selection.inferred:
         inferred = set(read_quads(load_ontology(read_additions(triples)).inferred))
         quads = (quad for quad in quads if quad not in inferred)
     yield from quads
-    yield from (Quad(NamedNode(document_iri(tagged)), DCT.subject, NamedNode(concept)) for tagged, concept in tags)
     if with_graphs and selection.part == "all":
         for graph in triples.named_graphs():
             yield from triples.quads_for_pattern(None, None, None, graph)

@@ -101,10 +101,10 @@ class Corpus:
             entry.removed = sorted({*entry.removed, *self._open(entry).find(list(ids)).tolist()})
 
     def facts_of(self, document_id: str) -> Iterator[Quad]:
-        """The triples of a document and its paragraphs, read one node at a time. They may be removed meanwhile."""
+        """The triples of a document, its paragraphs and its tags, a node at a time. They may be removed meanwhile."""
         triples, document = self.draft.triples, NamedNode(document_iri(document_id))
-        nodes = (document, *map(NamedNode, values(triples, document, GG.has_paragraph)))
-        return (quad for node in nodes for quad in list(facts_about(triples, node)))
+        parts = values(triples, document, GG.has_paragraph) + values(triples, document, GG.has_tag)
+        return (quad for node in (document, *map(NamedNode, parts)) for quad in list(facts_about(triples, node)))
 
     def move(self, document_id: str, digest: str, line: int) -> None:
         """Notes that an unchanged record stands elsewhere in its bank, which the index does not care about."""

@@ -6,7 +6,6 @@ import os
 import pytest
 
 from kg.ingest import analysis
-from kg.store.editing import corpus
 from tests.support.papers import picture
 
 A, B, C = ("a", "alpha $x+1=2$\n\n解：$x=1$"), ("b", "beta $x+1=2$ 和 $y^2=4$"), ("c", "gamma $z=3$")

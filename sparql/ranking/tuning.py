@@ -1,0 +1,44 @@
+"""The settings of `ranked` that give its signals their shape. What each signal counts for is fitted: see `topics`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    # Rarity is taken as if the store also had so many unrelated passages, so that it means something in a small one.
+    unseen_passages: int = 500
+    # The number of passages that a term or form can be in and still count in full.
+    few_passages: int = 20
+    # The sum of term weights at which the context is about three quarters sure.
+    full_context: float = 3.0
+    # How many times sooner than in BM25 a context term has told all that it can.
+    saturation: float = 3.0
+    # A term that narrower concepts share, beside the concept's own strongest.
+    narrower_term: float = 0.3
+    # How much a rival's context lowers the evidence of a formula.
+    rivalry: float = 6.0
+    # A paragraph with a name is shown before one with any context term.
+    name_worth: float = 3.0
+
+    # Feedback learns from so many of the best passages, against those down to the rank `pool`.
+    seeds: int = 30
+    pool: int = 400
+    # It uses so many of their most telling words and shapes, and so many of their concepts.
+    features: int = 120
+    kindred_concepts: int = 12
+    ridge: float = 20.0
+    # In a store of this many passages feedback counts half: a few documents cannot tell what is typical.
+    small_store: int = 300
+
+    # A query with more names and words than this is a pasted problem, and not a topic.
+    longest_topic: int = 10
+    # Added to each part of a mixed query before they are multiplied, so that a missing part lowers a hit but keeps it.
+    missing: float = 0.1
+    # The share of a formula's score that depends on its being used in one of its meanings, and what a meaning earns alone.
+    meaning: float = 0.45
+    meaning_alone: float = 0.25
+    # The probability from which a meaning is beyond doubt.
+    sure: float = 0.75
+
+
+TUNING = Tuning()
