@@ -1,48 +1,51 @@
-"""Ranking quality beside BM25 with RM3 feedback, in one run: `python -m benchmarks.quality [DATA]`.
+"""How good the ranking and the tags are. For each collection, the weights are fitted anew on the others.
 
-Odd-numbered topics were used for tuning and even-numbered ones were not. The ablations drop one kind of clue from the
-plans that the search queries make, or switch one step off; everything else is the product's own search.
+Everything else is the product's own search and tagger. The peer is BM25 with RM3 feedback.
 """
 
-import gzip
-import json
-import sys
+import argparse
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
-from statistics import fmean
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import bm25s
 import jieba
 import numpy as np
 
-from kg.store.editing.indexing import index_paths
-from kg.store.editing.opening import open_generation
-from kg.store.generations import Generation, Store
+from benchmarks.fitting import banks, tag_quality
+from benchmarks.fitting.ranker import Judged, fit_ranker, judged_topics
+from benchmarks.fitting.tagger import fit_tagger, labelled, retag
+from benchmarks.measuring import print_table
+from kg.store.generations import KNOWLEDGE
+from kg.tags.fitted import Model
+from kg.tags.knowledge import Knowledge
 from sparql import evaluation
-from sparql.catalogue import describe
+from sparql.engine.functions import Functions
 from sparql.evaluation import Judgements, Run
-from sparql.question.understanding import understand
-from sparql.ranking import concepts, feedback
-from sparql.ranking.plans import Plan
 from sparql.requests import MAX_LIMIT, Request
 
-ROOT = Path(__file__).parents[1]
 DEPTH = 1000
+# These share many of their problems, so each is left out together with the other.
+TWINS = {"tal": "concepts", "concepts": "tal"}
+# The signals that each ablation sets to 0, by how their names begin.
+ABLATIONS = {
+    "tags": ("tagged", "probability", "main", "candidate", "suggested", "concepts of"),
+    "formulas": ("formulas",),
+    "wording": ("wording",),
+    "feedback": ("like the best", "regression", "concepts of"),
+}
 # Anserini's defaults for RM3.
 FEEDBACK_DOCUMENTS, FEEDBACK_TERMS, ORIGINAL_WEIGHT = 10, 10, 0.5
 
 
-def keyword_runs(documents: Path, topics: dict[str, str]) -> dict[str, Run]:
+def keyword_runs(name: str, topics: dict[str, str]) -> dict[str, Run]:
     """BM25 over jieba's search-mode words, without and with RM3."""
 
     def words(text: str) -> list[str]:
         return [word for word in jieba.cut_for_search(text.lower()) if word.isalnum()]
 
-    with gzip.open(documents, "rt", encoding="utf-8") as file:
-        records = [json.loads(line) for line in file]
+    records = banks.records_of(name)
     texts = [words(f"{record['title']}\n{record['text']}") for record in records]
     common = {
         word for word, count in Counter(w for text in texts for w in set(text)).items() if count > len(texts) / 10
@@ -63,70 +66,80 @@ def keyword_runs(documents: Path, topics: dict[str, str]) -> dict[str, Run]:
         best = dict(model.most_common(FEEDBACK_TERMS))
         expanded = Counter({word: ORIGINAL_WEIGHT * weight for word, weight in asked.items()})
         expanded.update({word: (1 - ORIGINAL_WEIGHT) * weight / sum(best.values()) for word, weight in best.items()})
-        for name, found in (("BM25", first), ("BM25+RM3", ranked(dict(expanded)))):
-            runs[name][topic] = {records[at]["id"]: score for at, score in found.items()}
+        for run, found in (("BM25", first), ("BM25+RM3", ranked(dict(expanded)))):
+            runs[run][topic] = {records[at]["id"]: score for at, score in found.items()}
     return runs
 
 
 @contextmanager
-def without(*kinds: str) -> Iterator[None]:
-    with patch("sparql.engine.functions.Plan", lambda clues: Plan(clue for clue in clues if clue.kind not in kinds)):
+def ranking_by(models: dict[str, Model], without: tuple[str, ...] = ()) -> Iterator[None]:
+    kept = {
+        name: {signal: [0.0] if signal.startswith(without) else row for signal, row in model.items()}
+        for name, model in models.items()
+    }
+    with patch("sparql.ranking.scoring.weights", lambda: kept):
         yield
 
 
-def ablations() -> dict[str, AbstractContextManager[object]]:
-    return {
-        "`ranked`": nullcontext(),
-        "without formulas": without("form", "part", "narrower form"),
-        "without context": without("term", "narrower term", "rival term", "rival name"),
-        "without names": patch.multiple(concepts, NAME=0, NARROWER_NAME=0),
-        "without narrower concepts": without("narrower name", "narrower term", "narrower form"),
-        "without subject and stage": without("class", "stage"),
-        "without feedback": patch.object(feedback, "GAIN", 0),
-    }
+def read_topics(name: str) -> tuple[dict[str, str], Judgements]:
+    folder = banks.folder_of(name)
+    return evaluation.read_topics(folder / "topics.tsv"), evaluation.read_judgements(folder / "qrels.txt")
 
 
-def in_english(generation: Generation, topics: dict[str, str]) -> dict[str, str]:
-    """The ontology's own English name of each topic, or the topic as it is."""
-    named = {topic: understand(generation, query).named for topic, query in topics.items()}
-    return {t: describe(generation, named[t][0].iri, "en")["name"] if named[t] else q for t, q in topics.items()}
+def mean_precision(run: Run, judgements: Judgements, depth: int = DEPTH) -> str:
+    cut = {topic: dict(list(found.items())[:depth]) for topic, found in run.items()}
+    return f"{evaluation.means(evaluation.measure(cut, judgements, {}))['map']:.3f}"
 
 
-def map_cells(run: Run, judgements: Judgements) -> str:
-    scores = {int(topic): own["map"] for topic, own in evaluation.measure(run, judgements, {}).items()}
-    halves = [[score for topic, score in scores.items() if topic % 2 in parities] for parities in ((0, 1), (1,), (0,))]
-    return " | ".join(f"{fmean(half):.3f}" for half in halves)
+def ranking_row(name: str, judged: dict[str, list[Judged]], ablations: dict[str, tuple[str, ...]]) -> list[object]:
+    topics, judgements = read_topics(name)
+    models = fit_ranker(own for other in judged if other not in (name, TWINS.get(name)) for own in judged[other])
+    runs = []
+    for without in ((), *ablations.values()):
+        # Finding each hit's evidence would take most of the time, and no measure reads it.
+        with ranking_by(models, without), patch.multiple(Functions, paragraph=_nothing, evidence=_nothing):
+            runs.append(evaluation.run_topics(banks.opened(name), topics, Request("", limit=DEPTH)))
+    cells = [mean_precision(run, judgements) for run in (*keyword_runs(name, topics).values(), *runs)]
+    return [name, len(topics), *cells[:3], mean_precision(runs[0], judgements, 200), *cells[3:]]
 
 
-def report(folder: Path) -> None:
-    store = Store(ROOT / ".benchmarks" / f"quality-{folder.name}")
-    index_paths(store, [folder / "documents.jsonl.gz"])
-    generation = open_generation(store)
-    topics, judgements = evaluation.read_topics(folder / "topics.tsv"), evaluation.read_judgements(folder / "qrels.txt")
-    runs = keyword_runs(folder / "documents.jsonl.gz", topics)
-    runs["`keyword`"] = evaluation.run_topics(generation, topics, Request("", "keyword", DEPTH))
-    for name, change in ablations().items():
-        with change:
-            runs[name] = evaluation.run_topics(generation, topics, Request("", limit=DEPTH))
-    runs["by English names"] = evaluation.run_topics(
-        generation, in_english(generation, topics), Request("", limit=DEPTH)
-    )
-    print(f"\n| MAP on `{folder.name}` | All {len(topics)} | Odd (tuned on) | Even (not tuned on) |")
-    print("| --- " * 4 + "|")
-    for name, run in runs.items():
-        print(f"| {name} | {map_cells(run, judgements)} |")
-    sets = {mode: evaluation.run_topics(generation, topics, Request("", mode, MAX_LIMIT)) for mode in ("sfe", "paper")}
-    columns = ("precision", "recall", "extension", "keep", "error")
-    print(f"\n| `{folder.name}` | {' | '.join(columns)} |\n{'| --- ' * (len(columns) + 1)}|")
-    for mode, run in sets.items():
-        means = evaluation.means(evaluation.measure(run, judgements, sets["sfe"]))
-        print(f"| `{mode}` | {' | '.join(f'{means[column]:.3f}' for column in columns)} |")
+def _nothing(*_: object) -> None:
+    return None
+
+
+def report_published_modes() -> None:
+    columns, rows = ("precision", "recall", "extension", "keep", "error"), []
+    for name in ("laws", "concepts"):
+        (topics, judgements), generation = read_topics(name), banks.opened(name)
+        runs = {m: evaluation.run_topics(generation, topics, Request("", m, MAX_LIMIT)) for m in ("sfe", "paper")}
+        for mode, run in runs.items():
+            means = evaluation.means(evaluation.measure(run, judgements, runs["sfe"]))
+            rows.append([f"{name}, `{mode}`", *(f"{means[column]:.3f}" for column in columns)])
+    print_table("The published modes", ["Means over topics", *columns], rows)
 
 
 def main() -> None:
-    data = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT.parent / "shared" / "data"
-    for name in ("laws", "concepts"):
-        report(data / name)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ablations", action="store_true", help="also rank without each kind of signal")
+    parser.add_argument("--sample", type=int, help="only print so many fresh problems of each subject, to be judged")
+    parser.add_argument("--seed", type=int, default=0, help="of that sample")
+    options = parser.parse_args()
+    if options.sample:
+        tag_quality.print_sample(options.sample, options.seed)
+        return
+    knowledge = Knowledge((banks.opened(banks.BANKS[0]).folder / KNOWLEDGE).read_bytes())
+    sets = {bank: labelled(bank, knowledge) for bank in banks.TAGGED_SETS}
+    tag_quality.report_judged(sets, knowledge)
+    for name in banks.TOPIC_SETS:
+        others = [own for bank, own in sets.items() if bank not in (name, TWINS.get(name))]
+        retag(name, knowledge, fit_tagger(others, knowledge))
+    tag_quality.report_banks(knowledge)
+    tag_quality.report_absent_laws()
+    judged = {name: judged_topics(name, banks.opened(name)) for name in banks.TOPIC_SETS}
+    ablations = ABLATIONS if options.ablations else {}
+    header = ["MAP", "Topics", "BM25", "BM25+RM3", "`ranked`", "Its top 200", *(f"Without {a}" for a in ablations)]
+    print_table("Ranking", header, [ranking_row(name, judged, ablations) for name in banks.TOPIC_SETS])
+    report_published_modes()
 
 
 if __name__ == "__main__":

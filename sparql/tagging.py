@@ -23,12 +23,12 @@ class Tag(TypedDict):
 
 
 def tags_of(generation: Generation, document_id: str, language: str = "zh", least: float = TAG_SCORE) -> list[Tag]:
-    """The main tag first. With another `least`, every concept that is at least so likely, whether or not it is a tag."""
+    """The main tag first. With another `least`, every concept that is at least so likely, tag or not."""
     return next(tags_by_document(generation, [document_id], language, least))[1]
 
 
 def tags_by_document(
-    generation: Generation, ids: Iterable[str] | None, language: str, least: float
+    generation: Generation, ids: Iterable[str] | None, language: str, least: float = TAG_SCORE
 ) -> Iterator[tuple[str, list[Tag]]]:
     """With no ids, of the whole store."""
     index, presenter = generation.index, Presenter(generation, language)

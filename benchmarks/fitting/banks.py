@@ -21,6 +21,8 @@ ROOT = Path(__file__).parents[2]
 DATA = ROOT.parent / "shared" / "data"
 BANKS = ("ck12", "physics", "tal", "oatutor")
 TOPIC_SETS = (*BANKS, "laws", "concepts")
+# Only this has long solutions, in which most laws are used without being the main concept. Some of them are judged.
+TAGGED_SETS = (*BANKS, "laws")
 # Only these are openly licensed, so only their frequencies may ship.
 OPEN_CORPORA = ("school-zh", "school-en")
 # The paths of the other bank begin with the subject.

@@ -11,13 +11,16 @@ from typing import Any
 import numpy as np
 
 from benchmarks.fitting import banks
-from benchmarks.fitting.judgements import judgements
+from benchmarks.fitting.judgements import MAIN, judgements
 from benchmarks.fitting.learning import Array, any_right, fit, yes_or_no
 from kg.schooling import SUBJECTS
+from kg.store.generations import Generation
 from kg.tags.candidates import Candidates, Gatherer
 from kg.tags.deciding import Decision
 from kg.tags.fitted import Model
 from kg.tags.knowledge import Knowledge
+from kg.tags.lookup import Tags
+from kg.tags.tagger import tag_segment
 
 # What it counts for to choose a concept under the labelled one. It may be the truth, but often it is not.
 NARROWER_CREDIT = 0.3
@@ -41,17 +44,30 @@ def labelled(bank: str, knowledge: Knowledge) -> Labelled:
     ids = [segment.id(document) for document in segment.document_of.tolist()]
     credits, verdicts = np.zeros(found.concepts.shape), np.full(found.concepts.shape, -1)
     for passage, (document, numbers) in enumerate(zip(ids, found.concepts.tolist(), strict=True)):
-        named, below = banks.concepts_of(bank, document)
-        judged = judgements().get(document, {})
+        named, below = banks.concepts_of(bank, document) if bank in banks.BANKS else ((), ())
+        judged = judgements().get(document, {}) if bank in banks.BANKS or not document.startswith("tal") else {}
         for slot, concept in enumerate(concepts[number] for number in numbers):
             credits[passage, slot] = 1 if concept in named else NARROWER_CREDIT if concept in below else 0
             verdicts[passage, slot] = judged.get(concept, -1)
-    subjects = np.array([list(SUBJECTS).index(banks.subject_of(bank, document)) for document in ids])
-    return Labelled(found, ids, subjects, credits, verdicts)
+    if bank in banks.BANKS:
+        subjects = np.array([list(SUBJECTS).index(banks.subject_of(bank, document)) for document in ids])
+        return Labelled(found, ids, subjects, credits, verdicts)
+    # Of a corpus with no labels, only the judged problems teach anything. Their words vote for their subject.
+    kept = np.flatnonzero((verdicts >= 0).any(axis=1))
+    found = _joined([found], kept)
+    return Labelled(found, [ids[at] for at in kept], found.votes[:, 0].argmax(axis=1), credits[kept], verdicts[kept])
 
 
-def _joined(parts: Sequence[Candidates]) -> Candidates:
-    arrays = [np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Candidates)[1:]]
+def retag(name: str, knowledge: Knowledge, models: dict[str, Model]) -> Generation:
+    """Gives a collection the tags of other weights, in memory only."""
+    generation = banks.opened(name)
+    tables = [tag_segment(segment, knowledge, models) for segment in generation.index.segments]
+    generation.tags = Tags(generation.index, tables, generation.triples)
+    return generation
+
+
+def _joined(parts: Sequence[Candidates], kept: Array | slice = slice(None)) -> Candidates:
+    arrays = [np.concatenate([getattr(part, field.name) for part in parts])[kept] for field in fields(Candidates)[1:]]
     return Candidates(slice(0, len(arrays[0])), *arrays)
 
 
@@ -61,7 +77,7 @@ def _of(signals: dict[str, Array], chosen: Array) -> dict[str, Array]:
 
 def _evenly(groups: Array) -> Array:
     """Weights that add up to 1, and by which a large group counts only a little more than a small one."""
-    weights = np.bincount(groups)[groups] ** -0.75
+    weights = np.bincount(groups)[groups] ** -0.9
     return weights / weights.sum()
 
 
@@ -73,6 +89,11 @@ def fit_tagger(sets: Iterable[Labelled], knowledge: Knowledge) -> dict[str, Mode
     groups = subjects + len(SUBJECTS) * np.repeat(np.arange(len(sets)), [len(own.ids) for own in sets])
     models: dict[str, Any] = {}
     decision = Decision(_joined([own.found for own in sets]), knowledge, models)
+
+    # A judged problem's main concepts are known better than a publisher's label tells them.
+    is_known = (verdicts == MAIN).any(axis=1)
+    credits = np.where(is_known[:, None], verdicts == MAIN, credits)
+    groups = np.where(is_known, groups.max() + 1, groups)
 
     def fit_main(name: str, signals: dict[str, Array], allowed: Array) -> None:
         known = (credits * allowed).any(axis=1)

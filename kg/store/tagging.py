@@ -8,10 +8,11 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Store
 
-from kg.documents import CORRECTIONS
 from kg.store.generations import KNOWLEDGE, Manifest, read_index, read_tags, tags_folder
 from kg.triples import pairs
-from kg.vocabulary import place_of
+from kg.vocabulary import GG, place_of
+
+CORRECTIONS = (GG.confirmed_tag, GG.rejected_tag)
 
 
 def update_tags(folder: Path, manifest: Manifest, triples: Store, before: Store | None) -> None:

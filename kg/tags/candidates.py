@@ -81,7 +81,8 @@ class Gatherer:
         kernels.gather(
             *(terms, self.terms, known["holders_starts"], known["holders"]),
             *(formulas, self.formulas, self._hit_starts, self.hits, known["owners_starts"], known["owners"]),
-            *(len(self.knowledge.facts), concepts, sums, claims, *shown),
+            len(self.knowledge.facts),
+            *(concepts, sums, claims, shown[0], shown[1]),
         )
         return Candidates(
             passages,
@@ -150,7 +151,9 @@ class Gatherer:
         rows = np.frombuffer(b"".join([rows.tobytes() for rows in by_form]), FORM_HIT)
         steps = np.searchsorted(QUALITY_STEPS, np.arange(BEST_QUALITY + 1), "right") - 1
         rarities = self.knowledge.arrays["form_rarities"][forms, steps[rows["quality"]]]
-        strengths = rows["quality"] / BEST_QUALITY * rarities**2
+        qualities = rows["quality"] / BEST_QUALITY
+        # A hit with the form's own letters may be common just because the law is, so rarity matters less to it.
+        strengths = qualities * (rarities + (1 - rarities) * qualities**2) ** 2
         kept = np.flatnonzero(strengths >= WEAKEST_HIT)
         kept = kept[np.argsort(rows["formula"][kept], kind="stable")]
         hits = np.empty(len(kept), HIT)

@@ -21,7 +21,7 @@ from kg.tags.knowledge import Knowledge
 from kg.tags.signals import Signals
 
 # What a stated subject adds to its logit, and what a concept loses if it is first taught after the stated stage.
-# No labelled bank states either, so these two are not fitted. Words can outweigh them: 物理变化 is a title in chemistry.
+# No labelled bank states either, so these are not fitted. Words can outweigh them: 物理变化 is chemistry.
 STATED_SUBJECT = 5.0
 TOO_LATE = 2.0
 _EXCLUDED = -1e4

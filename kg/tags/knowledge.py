@@ -192,7 +192,7 @@ def _holders(entries: _Entries, rarity: defaultdict[str, float]) -> Holders:
     for number, (channel, by_concept) in enumerate(channels.items()):
         shared = Counter(term for terms in by_concept for term in terms)
         is_cosine = channel in ("names' wording", "wording", "shape")
-        for concept, terms in enumerate(by_concept):
+        for holder, terms in enumerate(by_concept):
             if channel in ("name", "cue", "phrase"):
                 terms = {term: rarity[term] / math.sqrt(shared[term]) for term in terms}
             elif channel != "long name":
@@ -204,7 +204,7 @@ def _holders(entries: _Entries, rarity: defaultdict[str, float]) -> Holders:
             if is_cosine or channel == "name piece":
                 terms = _normalised(terms, 2 if is_cosine else 1)
             for term, weight in terms.items():
-                holders[term].append((concept, number, weight))
+                holders[term].append((holder, number, weight))
     return holders
 
 

@@ -1,6 +1,6 @@
-"""A generation's tags: what the tagger decided, overruled by users' corrections. Everything that shows a tag asks here."""
+"""A generation's tags: what the tagger decided, overruled by users' corrections."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, namedtuple
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 PROFILE = {"subject": list(SUBJECTS), "stage": list(STAGES)}
-_Row = NamedTuple("_Row", [(name, Any) for name in CLAIM.names or ()])  # type: ignore[misc]
+_Row: Any = namedtuple("_Row", CLAIM.names or ())  # type: ignore[misc]
 
 
 class Quoted(NamedTuple):
@@ -134,7 +134,7 @@ class Tags:
         return self._profiles[:, list(PROFILE).index(fact)]
 
     def of(self, document: int, least: float = TAG_SCORE) -> list[Claim]:
-        """A document's tags, the main one first; or with another `least`, all the concepts that are at least so likely."""
+        """A document's tags, the main one first; or with another `least`, all concepts that are so likely."""
         best: dict[str, Claim] = {}
         worth: defaultdict[str, float] = defaultdict(float)
         for claim, share in self._claims(document, least):

@@ -53,7 +53,8 @@ def _chosen(probabilities: Array, shares: Array) -> Array:
     """The likeliest few that are sure enough. If there is none, the main concept is a tag with less."""
     ranks = np.argsort(np.argsort(-probabilities - shares, axis=1, kind="stable"), axis=1)
     is_tag: Array = (probabilities >= TAG_SCORE) & (ranks < MOST_TAGS)
-    return is_tag | (~is_tag.any(axis=1, keepdims=True) & (ranks == 0) & (probabilities >= MAIN_TAG_SCORE))
+    is_tag |= ~is_tag.any(axis=1, keepdims=True) & (ranks == 0) & (probabilities >= MAIN_TAG_SCORE)
+    return is_tag
 
 
 def _claims(gatherer: Gatherer, decision: Decision) -> Array:

@@ -44,8 +44,11 @@ def finding_of(claim: Claim, concept: str) -> Finding:
     if quoted := claim.quoted:
         level = Level(quoted.level).name.lower()
         hit = FormulaHit(quoted.form, formula_iri(quoted.formula), quoted.position, level, quoted.strength, is_narrower)
-    kinds: dict[TermKind, tuple[tuple[str, int], ...]] = {"narrower" if is_narrower else "name": claim.names}
-    terms = {kind: [term for term, _ in found] for kind, found in (kinds | {"context": claim.words}).items() if found}
+    terms: dict[TermKind, list[str]] = {}
+    if claim.names:
+        terms["narrower" if is_narrower else "name"] = [term for term, _ in claim.names]
+    if claim.words:
+        terms["context"] = [term for term, _ in claim.words]
     positions = dict(claim.names + claim.words)
     return Finding(concept, claim.probability, terms, positions, hit, claim.concept, claim.is_confirmed)
 

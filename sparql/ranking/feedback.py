@@ -47,7 +47,7 @@ def _telling(index: Index, seeds: NDArray[np.intp], trust: Floats) -> tuple[NDAr
     features, which, holders = np.unique(hashes, return_inverse=True, return_counts=True)
     features, share = features[holders > 1], np.bincount(which, trust[owners])[holders > 1]
     lift = np.log((share + 0.01) / (index.frequencies(features) / index.size + 0.01))
-    weights = np.round(share * lift, 9)
+    weights: Floats = np.round(share * lift, 9)
     best = np.argsort(-weights, kind="stable")[: TUNING.features]
     best = best[weights[best] > 0]
     return features[best], weights[best]

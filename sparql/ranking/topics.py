@@ -18,8 +18,9 @@ from sparql.ranking.concepts import Sought
 from sparql.ranking.feedback import feedback_signals
 
 KINDS = ("concept", "label", "words")
-# Less than this of a concept's context, of its formulas, or of the likeness to its best passages, is no reason to be a hit.
-SOME_CONTEXT, SOME_FORMULA, SOME_LIKENESS = 0.3, 0.1, 0.4
+# A passage is a hit if one of these signals is above its floor, or if it is so much like the best passages.
+_FLOORS = {"probability": 0, "candidate": 0, "names": 0, "words": 0, "suggested": 0, "context": 0.3, "formulas": 0.1}
+SOME_LIKENESS = 0.4
 
 # What a passage has of one concept.
 CONCEPT_SIGNALS: dict[str, Callable[[Sought], Floats | Mask]] = {
@@ -75,7 +76,7 @@ class Topic:
         return signals
 
     def _wording(self) -> Floats:
-        """BM25 over pairs of characters and stems. A concept alone is worded as all its names are, whichever was typed."""
+        """BM25 over pairs of characters, and stems. A concept alone takes all its names, whichever was typed."""
         terms = [*self._words, *self._named]
         if self.kind == "concept":
             terms = [name for meanings in self._named.values() for sought in meanings for name in sought.names]
@@ -94,9 +95,7 @@ class Topic:
 
     @cached_property
     def has_evidence(self) -> Mask:
-        floors = {"probability": 0, "candidate": 0, "names": 0, "words": 0, "suggested": 0}
-        floors = floors | {"context": SOME_CONTEXT, "formulas": SOME_FORMULA}
-        found = [self.signals[name] > floor for name, floor in floors.items() if name in self.signals]
+        found = [self.signals[name] > floor for name, floor in _FLOORS.items() if name in self.signals]
         result: Mask = np.logical_or.reduce(found) & self._may_be_hit
         return result
 

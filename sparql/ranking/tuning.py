@@ -34,7 +34,7 @@ class Tuning:
     longest_topic: int = 10
     # Added to each part of a mixed query before they are multiplied, so that a missing part lowers a hit but keeps it.
     missing: float = 0.1
-    # The share of a formula's score that depends on its being used in one of its meanings, and what a meaning earns alone.
+    # The share of a formula's score that depends on its being used in a meaning, and what a meaning earns alone.
     meaning: float = 0.45
     meaning_alone: float = 0.25
     # The probability from which a meaning is beyond doubt.

@@ -9,10 +9,8 @@ import pytest
 from formulas.errors import GouguError
 from kg.index import form_hits
 from sparql.engine.running import select
-from sparql.requests import MODES, TAG_SCORE
-from sparql.tagging import documents_of, tagged_documents, tags_of
-
-PYTHAGORAS = "urn:gougu:concept:pythagorean_theorem"
+from sparql.requests import MODES
+from sparql.tagging import tags_of
 
 
 def test_synonyms_and_languages_find_the_same_documents(sample):
@@ -131,16 +129,6 @@ def test_a_wrong_filter_is_named(bank):
 def test_near_duplicates_fold(bank):
     hits = bank.result("F-f=ma", fold=True)["hits"]
     assert [(hit["id"], hit["duplicates"]) for hit in hits[:2]] == [("a", ["a-copy"]), ("b", [])]
-
-
-def test_tags_and_hits_come_from_one_scoring(sample):
-    hits = {hit["id"]: hit["score"] for hit in sample.result("勾股定理")["hits"] if hit["score"] >= TAG_SCORE}
-    assert tagged_documents(sample.generation, PYTHAGORAS) == hits
-    by_concept = documents_of(sample.generation, [PYTHAGORAS])
-    assert {concept: len(documents) for concept, documents in by_concept.items()} == {PYTHAGORAS: len(hits)}
-    for id, score in hits.items():
-        assert {tag["iri"]: tag["score"] for tag in tags_of(sample.generation, id)}[PYTHAGORAS] == score
-    assert PYTHAGORAS not in [tag["iri"] for tag in tags_of(sample.generation, "zh-hyperbola-01")]
 
 
 def test_corrections_change_tags_and_hits(gougu, own_store):

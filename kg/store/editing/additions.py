@@ -17,8 +17,8 @@ from kg.ontology.entries import OntologyError
 from kg.ontology.loading import Ontology, load_ontology
 from kg.ontology.reasoning import read_lines, read_quads, write_lines
 from kg.store.editing.corpus import Corpus, remove_quads
-from kg.store.library.attachments import shelve_corrections
 from kg.store.generations import KNOWLEDGE, tags_folder
+from kg.store.library.attachments import shelve_corrections
 from kg.store.writer import Draft
 from kg.tags.knowledge import knowledge_of
 from kg.text.lexicon import Lexicon

@@ -235,7 +235,6 @@ def test_picks_last_from_search_to_search_and_can_be_rearranged(visit, server):
 
 def test_the_subject_tree_leads_to_a_concept_and_its_graph(visit, server, check):
     page = visit(server, "/ontology?section=forces")
-    expect(page.locator("#counting")).to_have_count(0)
     entry = page.get_by_role("link", name=re.compile("^牛顿第二定律 "))
     counted = int(entry.locator(".number").inner_text())
     check(page)

@@ -70,13 +70,14 @@ def test_completion(server, typed, name):
 
 
 def test_a_sections_count_is_that_of_its_documents(server):
-    def counted():
-        return server.client.get("/ontology/counts?section=forces").json()
-
-    wait_until(lambda: not counted()["is_counting"])
-    counts = counted()["counts"]
+    page = LexborHTMLParser(server.client.get("/ontology?section=forces").text)
+    counts = {node.attributes["data-iri"]: int(node.text()) for node in page.css(".number")}
+    law = server.client.get("/api/search", params={"q": "牛顿第二定律"}).json()
+    assert counts["urn:gougu:concept:newtons_second_law"] == law["uses"]
     concepts = [count for iri, count in counts.items() if ":concept:" in iri]
-    assert 0 < max(concepts) <= counts["urn:gougu:section:forces"] <= sum(concepts)
+    chapter = LexborHTMLParser(server.client.get("/ontology?section=physics").text)
+    total = int(chapter.css_first('[data-iri="urn:gougu:section:forces"]').text())
+    assert 0 < max(concepts) <= total <= sum(concepts)
 
 
 def upload(server, files, **form):
