@@ -54,7 +54,7 @@ def search(generation: Generation, request: Request) -> Result:
     # A page past the end, or one of no hits, has no row to carry the totals.
     is_empty = not rows and (request.offset > 0 or request.limit == 0)
     first = select(generation, prepare(generation, replace(request, offset=0, limit=1))[1]) if is_empty else rows
-    has_line = request.mode == "ranked" and bool(question.named)
+    has_line = request.mode == "ranked" and bool(question.named) and not (question.formulas or request.like)
     language = request.language or _language(generation, request.query, question, rows)
     mentions = {mention.iri: mention for mention in reversed(question.concepts)}
     return Result(

@@ -19,7 +19,7 @@ _STEM, _SOLUTION, _OPTION, _WRONG = 1, 2, 4, 8
 # Channels up to this one are shown as evidence, and those from the next constant on count inside longer terms.
 _LAST_SHOWN, _FIRST_PIECE = 2, 5
 # What each channel, and then formulas, count for in the rough score that chooses the candidates.
-_ROUGH = np.array([1.0, 1.0, 0.25, 0.7, 0.5, 0.5, 0.3, 0.5, 0.3, 3.0])
+_ROUGH = np.array([1.0, 1.0, 0.25, 0.7, 0.5, 0.3, 0.3, 0.3, 0.5, 0.3, 3.0])
 # A concept competes for a formula with this much, plus the rough score of its words.
 _BARE_CLAIM = 0.7
 

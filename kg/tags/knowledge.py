@@ -28,7 +28,8 @@ from kg.text.words import as_term, grams_of
 from kg.vocabulary import GG, RDF, RDFS, SECTION, SKOS, TERM, digest, term_of
 
 # The ways in which a term can point to a concept. From "name piece" on, it also counts inside a longer term.
-CHANNELS = ("name", "cue", "context", "phrase", "long name", "name piece", "names' wording", "wording", "shape")
+CHANNELS: tuple[str, ...] = ("name", "cue", "context", "phrase", "long name")
+CHANNELS += ("name piece", "own piece", "names' wording", "wording", "shape")
 FORM_KINDS = ("main", "other", "applied", "part")
 LINKS = (SKOS.broaderTransitive, GG.prerequisite, GG.confused_with)
 # A form's background is measured for the hits from each of these qualities on.
@@ -199,9 +200,9 @@ def _holders(entries: _Entries, rarity: defaultdict[str, float]) -> Holders:
                 terms = {
                     term: count * (rarity[term] + 0.1) * (1 - math.log(shared[term]) / math.log(len(by_concept) + 1))
                     for term, count in terms.items()
-                    if shared[term] <= MOST_HOLDERS or channel == "name piece"
+                    if shared[term] <= MOST_HOLDERS or channel.endswith("piece")
                 }
-            if is_cosine or channel == "name piece":
+            if is_cosine or channel.endswith("piece"):
                 terms = _normalised(terms, 2 if is_cosine else 1)
             for term, weight in terms.items():
                 holders[term].append((holder, number, weight))
@@ -214,13 +215,17 @@ def _terms_of(entries: _Entries, concept: str) -> dict[str, dict[str, float]]:
     telling = names | cues | phrases
     context = dict.fromkeys(entries.vectors[concept], 0.5) | dict.fromkeys(entries.words(concept, GG.context), 1.0)
     wording = _grams([*telling, *names, *context.keys() - telling, *map(as_term, entries.of(concept, SKOS.definition))])
+    pieces = _grams(map(as_term, entries.of(concept, SKOS.prefLabel)))
+    inherited = _grams(name for other in entries.of(concept, SKOS.broaderTransitive) for name in entries.names(other))
     return {
         "name": dict.fromkeys(names, 1.0),
         "cue": dict.fromkeys(cues, 1.0),
         "context": {term: weight for term, weight in context.items() if term not in telling},
         "phrase": dict.fromkeys(phrases - cues, 1.0),
         "long name": {name: min(len(re.sub("[a-z0-9]+ ?", "..", name)), 6) / 6 for name in names},
-        "name piece": _grams(map(as_term, entries.of(concept, SKOS.prefLabel))),
+        "name piece": pieces,
+        # What sets it apart from the concepts above it: 系统 in 系统牛顿第二定律.
+        "own piece": {gram: count for gram, count in pieces.items() if gram not in inherited},
         "names' wording": _grams(names),
         "wording": wording,
         "shape": {shape: math.sqrt(count) for shape, count in entries.shapes(concept).items()},

@@ -21,6 +21,7 @@ from kg.text.words import as_term, find_term, fold
 from kg.triples import subjects, value, writable
 from kg.vocabulary import GG, formula_iri, stable_hash
 from loaders.model import Document
+from sparql.question.labels import named_alike
 from sparql.question.meanings import meanings
 from sparql.question.spelling import misspelt_name, variant_name
 from sparql.question.splitting import Formula, Parts, split_paragraphs, split_query
@@ -31,6 +32,8 @@ LIKE_CHARACTERS = 4_000
 MAX_FORMULAS = 6
 MAX_CONCEPTS = 4
 MAX_SUGGESTED = 3
+# A query of no more terms than this may be a label, worded like a name.
+LONGEST_LABEL = 8
 MAX_WORDS = 64
 # What one cue earns when it is shared by about a dozen entries.
 LEAST_AFFINITY = 20
@@ -100,6 +103,10 @@ def _question(generation: Generation, parts: Parts) -> Question:
             ]
     if question.words and (len(question.words) > 2 or not formulas):
         question.concepts += _suggested(lexicon, question)
+    if question.words and not formulas and len(question.terms) <= LONGEST_LABEL:
+        known = {mention.iri for mention in question.concepts}
+        alike = named_alike(lexicon, [term for term in question.terms if term not in _ASKING], prose)
+        question.concepts += [Mention(iri, "suggested", "", fit) for iri, fit in alike if iri not in known]
     return question
 
 

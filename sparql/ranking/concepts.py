@@ -16,7 +16,7 @@ from kg.schooling import STAGES, SUBJECTS
 from kg.tags.lookup import Tags, Usage
 from kg.vocabulary import GG, SECTION, place_of, term_of
 from sparql.findings import TermKind
-from sparql.ranking.evidence import INSIDE, Evidence
+from sparql.ranking.evidence import INSIDE, TRACE, Evidence
 from sparql.ranking.plans import Plan
 from sparql.ranking.tuning import TUNING
 
@@ -127,9 +127,10 @@ class Sought:
         return self._where("stage", [any(is_own) and not own for own in is_own])
 
     def evidence(self, scores: Floats, *, is_guess: bool = False) -> Evidence:
-        """What explains a hit. A concept that the query only may mean is mentioned only where it is used."""
+        """What explains a hit. A concept that the query only may mean is just a trace where it is not used."""
         if is_guess:
-            return Evidence(scores * self.usage.is_tagged, self.concept, concepts=self.concepts, is_guess=True)
+            scores = np.where(self.usage.is_tagged, np.maximum(scores, TRACE), TRACE * (1 + scores) / 3)
+            return Evidence(scores, self.concept, concepts=self.concepts, is_guess=True)
         unshown = set(self._terms("phrase"))
         terms: dict[TermKind, dict[str, float]] = {
             "name": dict.fromkeys(self.names, TUNING.name_worth),

@@ -14,6 +14,8 @@ from sparql.findings import TermKind
 INSIDE = 0.5
 # A translation may have other senses, so it counts a little less than the word that was typed.
 TRANSLATED = 0.8
+# A guess that scores less is mentioned only if a hit has no other reason.
+TRACE = 0.001
 SIMILAR_DOCUMENTS = 200
 # The share of a formula's score that comes from holding it; the rest is from the likeness of the nearest formula.
 HOLDING = 0.6

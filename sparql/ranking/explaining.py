@@ -16,7 +16,7 @@ from kg.store.generations import Generation
 from kg.tags.lookup import Claim
 from kg.vocabulary import formula_iri
 from sparql.findings import Finding, FormulaHit, TermKind, write_findings
-from sparql.ranking.evidence import Evidence
+from sparql.ranking.evidence import TRACE, Evidence
 
 # A formula hit is worth this many of the best term when the paragraph to show is chosen.
 FORMULA_WORTH = 4.0
@@ -93,6 +93,8 @@ def _worth_mentioning(views: list["_View"], at: int) -> list["_View"]:
     floor = WORTH_MENTIONING * max((view.scores[at] for view in views if not view.concept), default=0.0)
     relevant = [view for view in views if view.scores[at] > 0 and (view.concept or view.scores[at] >= floor)]
     guess = max((view for view in relevant if view.is_guess), key=lambda view: view.scores[at], default=None)
+    if guess and guess.scores[at] < TRACE and not all(view.is_guess for view in relevant):
+        guess = None
     return [view for view in relevant if view is guess or not view.is_guess]
 
 

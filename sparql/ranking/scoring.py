@@ -94,13 +94,18 @@ class Scorer:
         """The weighted geometric mean of the query's parts. Many parts of one kind share their weight."""
         forms, size = self.plan.values("formula"), len(self._named) + len(self.plan.values("word"))
         parts = [(self._by_formula(form), len(forms) ** -0.5) for form in forms]
-        if size > TUNING.longest_topic or self.plan.values("except"):
+        if size + 2 * len(forms) > TUNING.longest_topic or self.plan.values("except"):
             return _mean(parts + self._parts_of_a_problem())
         if not size:
             return _mean(parts) if parts else self.index.zeros()
         topic = self.topic().scores(weights())
         scores = _mean([*parts, (topic, math.sqrt(size))])
-        return self._divided(scores, topic) if self._named else scores
+        is_used = self._note_named(topic)
+        # Beside a formula, a name is one part among others, and the hits that have all the parts come first.
+        self.has_line = bool(self._named) and not forms
+        if not self.has_line:
+            return scores
+        return np.where(is_used, USES_SCORE + (1 - USES_SCORE) * scores, RELATED_SCORE * scores)
 
     def _by_formula(self, form: str) -> Floats:
         own, meant = self._noted(evidence := formula_evidence(self.index, form)), self.index.zeros()
@@ -128,16 +133,16 @@ class Scorer:
             parts.append((np.maximum.reduce(meanings), len(self._named) ** -0.5))
         return [*parts, (self._by_words(), math.sqrt(len(self.plan.values("word")) or 1))]
 
-    def _divided(self, scores: Floats, topic: Floats) -> Floats:
-        """The passages that use every concept that the query names come first."""
-        self.has_line, uses, named = True, np.ones(len(scores), np.bool_), []
+    def _note_named(self, topic: Floats) -> Mask:
+        """Returns the passages that use every concept that the query names."""
+        uses, named = np.ones(len(topic), np.bool_), []
         for meanings in self._named.values():
             is_used = np.logical_or.reduce([sought.usage.is_tagged for sought in meanings])
             uses &= is_used
             # Where a name is used in one of its meanings, the others go unmentioned.
             named += [sought.evidence(np.where(is_used & ~sought.usage.is_tagged, 0, topic)) for sought in meanings]
         self.evidence[:0] = named
-        return np.where(uses, USES_SCORE + (1 - USES_SCORE) * scores, RELATED_SCORE * scores)
+        return uses
 
     def _by_levels(self) -> Floats:
         """The paragraphs that SPARQL found relevant; or SFE hits of the query's formulas, and then its keywords."""

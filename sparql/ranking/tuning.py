@@ -30,7 +30,7 @@ class Tuning:
     # In a store of this many passages feedback counts half: a few documents cannot tell what is typical.
     small_store: int = 300
 
-    # A query with more names and words than this is a pasted problem, and not a topic.
+    # A query with more names and words than this is a pasted problem. A formula counts as two.
     longest_topic: int = 10
     # Added to each part of a mixed query before they are multiplied, so that a missing part lowers a hit but keeps it.
     missing: float = 0.1

@@ -14,6 +14,7 @@ from kg.store.editing.opening import editing
 from kg.store.generations import KNOWLEDGE, Store
 from kg.tags.knowledge import Knowledge
 from kg.tags.profile import parts_of
+from kg.tags.thresholds import TAG_SCORE
 from kg.vocabulary import CONCEPT, PREFIXES
 from loaders.model import Document, Paragraph
 from sparql.browse.counts import count_of
@@ -42,7 +43,7 @@ def users(generation, concept):
     return {row["id"] for row in stated(generation, f"?d dct:subject/skos:broaderTransitive? <{concept}>")}
 
 
-def all_tags(generation, least=0.7):
+def all_tags(generation, least=TAG_SCORE):
     found = tags_by_document(generation, None, "zh", least)
     return {id: [(tag["iri"], tag["score"]) for tag in tags] for id, tags in found}
 
@@ -170,6 +171,19 @@ def test_the_total_is_what_paging_lists_and_a_filter_gives_a_subset(sample, mode
     for filters in ({"subject": ("物理",)}, {"section": ("力与运动定律",)}, {"source": ("problems-en.jsonl",)}):
         some = sample.ids(query, mode=mode, **filters)
         assert some == [id for id in everything if id in some]
+
+
+def test_a_plan_of_ones_own_clues_still_finds_and_is_corrected(sample):
+    query = (
+        PROLOGUE
+        + """SELECT (gg:uses(?plan) AS ?uses) (gg:score(?plan, <urn:gougu:document:zh-newton-01>) AS ?score) {
+        { SELECT (gg:plan(?clue) AS ?plan) { VALUES (?kind ?value) { ("named" "") ("form" "F-f=ma") %s }
+          BIND(gg:clue(?kind, ?value, 1, "mine") AS ?clue) } } }"""
+    )
+    corrections = ["", *(f'("{kind}" <urn:gougu:document:zh-newton-01>)' for kind in ("confirmed", "rejected"))]
+    plain, confirmed, rejected = (select(sample.generation, query % more)[0] for more in corrections)
+    assert (plain["uses"], confirmed["uses"]) == ("0", "1")
+    assert float(confirmed["score"]) > float(plain["score"]) > float(rejected["score"]) == 0
 
 
 def test_copies_count_once_in_the_total(store_of):
