@@ -57,6 +57,11 @@ class Sought:
         return self._terms("name")
 
     @cached_property
+    def lawfulness(self) -> float:
+        """How far the concept is known by its formulas."""
+        return min(len(self._plan.values("form", self.concept)) / TUNING.forms_of_a_law, 1)
+
+    @cached_property
     def mentions(self) -> Floats:
         weights = {name: weight for kind, weight in reversed(_NAME_KINDS.items()) for name in self._terms(kind)}
         return np.minimum(self._index.bm25(list(weights), np.array(list(weights.values())), INSIDE), 1)

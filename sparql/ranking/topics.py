@@ -32,6 +32,9 @@ CONCEPT_SIGNALS: dict[str, Callable[[Sought], Floats | Mask]] = {
     "context": lambda sought: sought.context,
     "formulas": lambda sought: sought.formulas,
     "formulas in context": lambda sought: sought.formulas * np.sqrt(sought.context),
+    # A law is mostly used in long solutions, and beside other concepts.
+    "formulas of a law": lambda sought: sought.formulas * sought.lawfulness,
+    "main concept, of a law": lambda sought: np.sqrt(sought.usage.share) * sought.lawfulness,
     "other subject": lambda sought: sought.of_other_subject,
     "other stage": lambda sought: sought.of_other_stage,
 }

@@ -15,6 +15,8 @@ class Tuning:
     saturation: float = 3.0
     # A term that narrower concepts share, beside the concept's own strongest.
     narrower_term: float = 0.3
+    # A concept with so many forms is known by them.
+    forms_of_a_law: int = 15
     # How much a rival's context lowers the evidence of a formula.
     rivalry: float = 6.0
     # A paragraph with a name is shown before one with any context term.
