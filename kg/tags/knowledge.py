@@ -39,12 +39,15 @@ RAREST = 0.001
 # A piece of wording that more entries share tells nothing, and would take most of the tagger's time.
 MOST_HOLDERS = 300
 
+# An entry with such a form is about one substance. Problems mention many more of these than they test.
+_CHEMICAL = re.compile(r"\\ce\{[^ >=]+\}")
+
 HOLDER = np.dtype([("concept", np.int32), ("channel", np.int32), ("weight", np.float32)])
 OWNER = np.dtype([("concept", np.int32), ("kind", np.int32)])
 LINK = np.dtype([("concept", np.int32), ("kind", np.int32)])
 # Subjects and stages are numbered as in kg.schooling, and are -1 where an entry has none.
 _FACTS = ["subject", "first stage", "last stage", "section", "chapter", "parent", "broader", "narrower"]
-_FACTS += ["needed by", "names", "cues", "forms", "is competition", "is substance", "is taught"]
+_FACTS += ["needed by", "names", "cues", "forms", "is competition", "is substance", "is chemical", "is taught"]
 FACT = np.dtype([(name, np.int32) for name in _FACTS])
 
 
@@ -131,6 +134,9 @@ class _Entries:
                 found.update(shape_terms(Features(*features)))
         return found
 
+    def _forms(self, concept: str) -> list[str]:
+        return [latex for form in self.of(concept, GG.has_formula) for latex in self.of(form, GG.latex)]
+
     def links(self, concept: str) -> Iterator[tuple[int, int]]:
         for kind, predicate in enumerate(LINKS):
             others = (self.numbers.keys() & self.of(concept, predicate)) - {concept}
@@ -175,6 +181,7 @@ class _Entries:
                 len(self.of(concept, GG.has_formula)),
                 "true" in self.of(concept, GG.competition),
                 SECTION.substances.value in classes,
+                any(map(_CHEMICAL.fullmatch, self._forms(concept))),
                 self._uses[GG.teaches, concept] > 0,
             ))  # fmt: skip
         return np.array(rows, FACT)

@@ -1,6 +1,6 @@
 """A generation's tags: what the tagger decided, overruled by users' corrections."""
 
-from collections import Counter, defaultdict, namedtuple
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode, Store
 
 from kg.index.segments import spread, starts_of
 from kg.schooling import STAGES, SUBJECTS
-from kg.tags.table import CLAIM, Table
+from kg.tags.table import Row, Table
 from kg.tags.thresholds import TAG_SCORE
 from kg.triples import pairs, subjects
 from kg.vocabulary import GG, SKOS, place_of
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 PROFILE = {"subject": list(SUBJECTS), "stage": list(STAGES)}
-_Row: Any = namedtuple("_Row", CLAIM.names or ())  # type: ignore[misc]
 
 
 class Quoted(NamedTuple):
@@ -161,7 +160,7 @@ class Tags:
         is_wanted = claims["is_tag"] if least == TAG_SCORE else claims["probability"] >= np.float32(least)
         if self._rejected:
             is_wanted = is_wanted & ~self._overruled[at][places]
-        for row in map(_Row._make, claims[is_wanted].tolist()):
+        for row in map(Row._make, claims[is_wanted].tolist()):
             found = zip(row.term.tolist(), row.term_row.tolist(), strict=True)
             terms = tuple((strings["term"][term], own - first) for term, own in found if term >= 0)
             quoted, position = None, next((position for _, position in terms if position >= 0), 0)

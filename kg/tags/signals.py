@@ -32,6 +32,12 @@ def _count(fact: str) -> Signal:
     return lambda found: np.log1p(found.facts[fact]) / 3
 
 
+def _lawfulness(found: Candidates) -> Array:
+    """How far a concept is known by its formulas."""
+    result: Array = np.minimum(found.facts["forms"], 20) / 20
+    return result
+
+
 def _against_the_best(signal: Signal) -> Signal:
     def relative(found: Candidates) -> Array:
         values = signal(found)
@@ -70,14 +76,17 @@ EVIDENCE: dict[str, Signal] = {
     "formula in its context": lambda found: _formulas("best claim")(found) * _words("wording", "all")(found),
     "formula, squared": lambda found: _formulas("best claim")(found) ** 4,
     "formulas of its own": lambda found: _formulas("claims")(found) * _formulas("quality")(found) ** 4,
-    "formulas of a law": lambda found: _formulas("claims")(found) * np.minimum(found.facts["forms"], 12) / 12,
+    "formulas of a law": lambda found: _formulas("claims")(found) * _lawfulness(found),
+    "a law in its own letters": lambda found: _formulas("quality")(found) ** 6 * _lawfulness(found),
     "name in the solution": lambda found: _words("long name", "solution")(found) * _words("long name", "best")(found),
     "wording against the best": _against_the_best(_words("wording", "all")),
     "cues against the best": _against_the_best(_words("cue", "all")),
     "shape against the best": _against_the_best(_words("shape", "all")),
     "words of its subject": lambda found: _of_own_subject(found, _vote_shares(found, 0)),
     **{f"entry: {fact}": _count(fact) for fact in ("broader", "narrower", "needed by", "names", "cues", "forms")},
-    **{f"entry: {fact}": _count(fact) for fact in ("is competition", "is substance", "is taught")},
+    **{f"entry: {fact}": _count(fact) for fact in ("is competition", "is substance", "is chemical", "is taught")},
+    "name of a chemical": lambda found: found.facts["is chemical"] * _words("long name", "best")(found),
+    "formula of a chemical": lambda found: found.facts["is chemical"] * _formulas("claims")(found),
     "entry: is beyond school": lambda found: found.facts["first stage"] == len(STAGES) - 1,
     "length of the passage": lambda found: np.log1p(found.lengths[:, None] + 0 * found.concepts) / 5,
 }

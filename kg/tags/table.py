@@ -3,7 +3,7 @@
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,24 @@ CLAIM = np.dtype(
     ],
     align=True,
 )
+
+
+class Row(NamedTuple):
+    """A claim as Python values, which are quicker to read one at a time than those of numpy."""
+
+    formula: int
+    passage: int
+    concept: int
+    probability: float
+    share: float
+    term: NDArray[np.int32]
+    term_row: NDArray[np.int32]
+    formula_row: int
+    form: int
+    strength: float
+    level: int
+    names: int
+    is_tag: bool
 
 
 class Table:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from formulas.matching.sfe import Level
-from kg.index.lookup import Index, Marks, Mask
+from kg.index.lookup import Index, Marks
 from kg.index.postings import Floats
 from sparql.findings import TermKind
 
