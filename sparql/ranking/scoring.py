@@ -99,13 +99,13 @@ class Scorer:
         if not size:
             return _mean(parts) if parts else self.index.zeros()
         topic = self.topic().scores(weights())
-        scores = _mean([*parts, (topic, math.sqrt(size))])
         is_used = self._note_named(topic)
         # Beside a formula, a name is one part among others, and the hits that have all the parts come first.
+        # Squaring spreads the scores of the topic about as widely as those of a formula.
         self.has_line = bool(self._named) and not forms
         if not self.has_line:
-            return scores
-        return np.where(is_used, USES_SCORE + (1 - USES_SCORE) * scores, RELATED_SCORE * scores)
+            return _mean([*parts, (topic**2, math.sqrt(size))]) if forms else topic
+        return np.where(is_used, USES_SCORE + (1 - USES_SCORE) * topic, RELATED_SCORE * topic)
 
     def _by_formula(self, form: str) -> Floats:
         own, meant = self._noted(evidence := formula_evidence(self.index, form)), self.index.zeros()

@@ -74,10 +74,10 @@ def test_a_sections_count_is_that_of_its_documents(server):
     counts = {node.attributes["data-iri"]: int(node.text()) for node in page.css(".number")}
     law = server.client.get("/api/search", params={"q": "牛顿第二定律"}).json()
     assert counts["urn:gougu:concept:newtons_second_law"] == law["uses"]
-    concepts = [count for iri, count in counts.items() if ":concept:" in iri]
     chapter = LexborHTMLParser(server.client.get("/ontology?section=physics").text)
     total = int(chapter.css_first('[data-iri="urn:gougu:section:forces"]').text())
-    assert 0 < max(concepts) <= total <= sum(concepts)
+    filtered = server.client.get("/api/search", params={"q": "力学", "section": "forces"}).json()
+    assert 0 < filtered["uses"] <= total < 60
 
 
 def upload(server, files, **form):
