@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from kg.triples import writable
 from kg.vocabulary import digest
-from loaders.model import ANSWER_ROLES, Document, Paragraph
+from loaders.model import ANSWER_ROLES, UNREAD_FIGURE, UNREAD_FORMULA, Document, Paragraph
 
 MARK_LENGTH = 12
 # Of a longer text, only the beginning is compared with other texts. Its mark still covers all of it.
 GIST_CHARACTERS = 100_000
+# A question with a gap that is longer than this is told from others by its words.
+VAGUE_CHARACTERS = 60
 
 # A problem's number at the start of a paragraph, and a caption's reference to it. `3.5` is no such number.
 _NUMBER = re.compile(r"^\s*(?:(?i:例题?|problem|question|exercise)\s*\d+[.．、:：]?|\d+\s*(?:[．、]|\.(?!\d)))")
@@ -26,6 +28,8 @@ class Gist(NamedTuple):
     is_problem: bool
     # The problems inside a document that was kept whole.
     parts: tuple["Gist", ...] = ()
+    # Whether different problems may read the same, as what tells them apart is missing or was not read.
+    is_vague: bool = False
 
 
 def gist_of(document: Document) -> Gist:
@@ -38,7 +42,12 @@ def gist_of(document: Document) -> Gist:
 
 def question_of(paragraphs: Sequence[Paragraph]) -> Gist:
     asked = [paragraph for paragraph in paragraphs if paragraph.role not in ANSWER_ROLES]
-    return _gist(asked or paragraphs, is_problem=True)
+    gist = _gist(asked or paragraphs, is_problem=True)
+    if len(gist.text) > VAGUE_CHARACTERS or not (UNREAD_FIGURE in gist.text or UNREAD_FORMULA in gist.text):
+        return gist
+    # Only its answer tells one `求阴影部分的面积⟦▨⟧` from the next. It counts as a number does.
+    mark = _gist(paragraphs, is_problem=True).mark
+    return Gist(mark, f"{gist.text}\n{int(mark, 16)}" if mark != gist.mark else gist.text, True, is_vague=True)
 
 
 def _gist(paragraphs: Sequence[Paragraph], is_problem: bool) -> Gist:

@@ -31,7 +31,7 @@ def _euro_or_error(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("gougu.euro", _euro_or_error)
 
 
-def _encoding_of(sample: bytes) -> str:
+def encoding_of(sample: bytes) -> str:
     if marked := next((name for mark, name in _MARKS.items() if sample.startswith(mark)), ""):
         return marked
     # One damaged byte must not turn a whole UTF-8 file into another alphabet.
@@ -43,6 +43,16 @@ def _encoding_of(sample: bytes) -> str:
     return _CODECS.get(detect(sample, tld=hint), "cp1252")
 
 
+def is_plainly_unicode(sample: bytes) -> bool:
+    """Whether it has a byte order mark, or is UTF-8 that goes beyond ASCII. Its end may cut a character."""
+    if sample.startswith(tuple(_MARKS)):
+        return True
+    try:
+        return b"\0" not in sample and not codecs.getincrementaldecoder("utf-8")().decode(sample).isascii()
+    except UnicodeError:
+        return False
+
+
 def text_stream(stream: IO[bytes], encoding: str) -> IO[str]:
     """Line ends become `\\n`. An undecodable byte becomes U+FFFD, which is reported where it stands.
 
@@ -50,7 +60,7 @@ def text_stream(stream: IO[bytes], encoding: str) -> IO[str]:
     """
     if encoding:
         return io.TextIOWrapper(stream, encoding, errors="replace")
-    encoding = _encoding_of(stream.read(_SAMPLE_BYTES))
+    encoding = encoding_of(stream.read(_SAMPLE_BYTES))
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding, errors="replace" if encoding.startswith("utf") else "gougu.euro")
 

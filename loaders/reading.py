@@ -9,6 +9,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from io import BufferedReader
 from pathlib import PurePosixPath
 from typing import IO, cast
 
@@ -30,7 +31,7 @@ from loaders.text.delimiters import mask
 from loaders.text.manuscript import Block, Manuscript
 from loaders.text.marks import strip_marks
 
-__all__ = ["Options", "Piece", "load", "open_source", "read_piece"]
+__all__ = ["Options", "Piece", "load", "open_source", "read_piece", "unpacked"]
 
 _CONTROLS = re.compile("[\0-\x08\x0e-\x1a]")
 
@@ -41,6 +42,11 @@ class _Unpacked(gzip.GzipFile):
     def read1(self, size: int = -1) -> bytes:
         limits.check_inflation(self.tell(), cast(IO[bytes], self.fileobj).tell())
         return super().read1(size)
+
+
+def unpacked(file: BufferedReader) -> IO[bytes]:
+    """Any file may be gzipped."""
+    return cast(IO[bytes], _Unpacked(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
 
 
 def load(source: Source, options: Options) -> Iterator[Document | Fault]:
@@ -60,7 +66,7 @@ def open_source(source: Source, options: Options) -> Iterator[Piece | Fault]:
             yield from form.load().pieces(source, lambda member: open_source(member, options))
             return
         with source.path.open("rb") as file:
-            stream = cast(IO[bytes], _Unpacked(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            stream = unpacked(file)
             form = quiz_format(source.name, stream) or form
             if form.holds == "records":
                 yield from _open_bank(form, stream, source, options)

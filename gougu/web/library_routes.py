@@ -47,7 +47,7 @@ async def _act(service: Service, posted: Parameters) -> str:
     given, document = single(posted, "id"), single(posted, "document", "")
     match single(posted, "action"):
         case "remove":
-            return _outcome(await service.write(remove_documents, [document or given]))
+            return _outcome(await service.write(remove_documents, [document or given], single(posted, "mark", "")))
         case "recover":
             return _outcome(await service.write(recover, given, document))
         case "rename":

@@ -14,7 +14,7 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 from starlette.routing import BaseRoute, Mount, Route
 
 from formulas.errors import GouguError
-from gougu.server.parameters import parameters_of
+from gougu.server.parameters import parameters_of, single
 from gougu.server.service import Service, service_of
 from gougu.web import library_routes
 from gougu.web.pages import concepts, uploads
@@ -77,8 +77,8 @@ async def _correct(request: Request, visit: Visit) -> Response:
             verdicts |= {await service.read(find_concept, name.strip()): verdict for name in posted.get(verdict, [])}
     except GouguError as error:
         return HTMLResponse(await service.read(document_page, visit, str(error)), HTTPStatus.BAD_REQUEST)
-    await service.write(correct_tags, [visit.one("id")], verdicts)
-    return redirect(link("/document", id=visit.one("id"), at=visit.one("at")) + "#tags")
+    [now] = await service.write(correct_tags, [visit.one("id")], verdicts, single(posted, "mark", ""))
+    return redirect(link("/document", id=now, at=visit.one("at")) + "#tags")
 
 
 async def _figure(request: Request) -> Response:

@@ -1,6 +1,6 @@
 """What a store holds and the state that it is in. Looking changes nothing, and repairs nothing."""
 
-import hashlib
+import json
 import os
 from collections import deque
 from contextlib import suppress
@@ -11,8 +11,9 @@ from typing import Any, TypedDict
 from pyoxigraph import DefaultGraph
 
 from kg.store.editing.additions import read_additions
-from kg.store.generations import FIGURE_NAME, FORMAT, Generation, Store, StoreError, fingerprint
+from kg.store.generations import FIGURE_NAME, Generation, Store, StoreError, fingerprint
 from kg.store.library.catalogue import Catalogue, require_catalogue
+from kg.store.library.keeping import checksum_of
 from kg.store.writer import is_being_written, read_sources
 from kg.triples import pairs
 from kg.vocabulary import GG
@@ -52,7 +53,7 @@ def status_of(store: Store, *, verify: bool = False) -> Status:
     is_current = generation.manifest.fingerprint == fingerprint()
     return Status(
         store=str(store.path),
-        format=FORMAT,
+        format=int(json.loads(store.pointer.read_bytes())["format"]),
         generation=generation.name,
         published=datetime.fromtimestamp(store.pointer.stat().st_mtime, UTC).isoformat(timespec="seconds"),
         index="damaged" if not is_whole else "ok" if is_current else "outdated",
@@ -93,11 +94,9 @@ def _verify_files(generation: Generation) -> None:
     figures = {name for _, names in pairs(generation.triples, GG.figures) for name in names.split()}
     paths = [generation.store.figures / name for name in figures if FIGURE_NAME.fullmatch(name)]
     for path in sorted([*paths, *map(catalogue.keep.path, filter(None, catalogue.kept_names()))]):
-        with suppress(FileNotFoundError), path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() == path.stem:
-                continue
-        name = f"{path.parent.name}/{path.name}"
-        raise StoreError(f"the store's {name} is damaged or missing; copy it from a backup's zip file")
+        if checksum_of(path) != path.stem:
+            name = f"{path.parent.name}/{path.name}"
+            raise StoreError(f"the store's {name} is damaged or missing; copy it from a backup's zip file")
 
 
 def _count(generation: Generation, kind: object) -> int:

@@ -79,9 +79,15 @@ def has_text(columns: tuple[str, ...], options: Options) -> bool:
     return not {"text", "question"}.isdisjoint(fields_of(columns, options))
 
 
-def no_text_column(columns: tuple[str, ...]) -> Unreadable:
+class NoTextColumn(Unreadable):
+    columns: tuple[str, ...] = ()
+
+
+def no_text_column(columns: tuple[str, ...]) -> NoTextColumn:
     names = ", ".join(column[:30] for column in columns[:12] if column) or "none"
-    return Unreadable(f"no column holds the text (columns: {names}); name one with --column text=NAME")
+    error = NoTextColumn(f"no column holds the text (columns: {names}); name one with --column text=NAME")
+    error.columns = columns
+    return error
 
 
 def lettered(letter: str, option: str) -> str:

@@ -33,6 +33,26 @@ CORRECTIONS = {
 }
 
 
+ROWS = [("甲", "box", "三"), ("乙", "ball", "两秒"), ("丙", "lamp", "半安")]
+# Files that are read rightly only with options, which that release did not record: content, encoding, options.
+WITH_OPTIONS = {
+    "选列.csv": (
+        "序,题目,正题,解\n"
+        + "".join(f"a{n},{title},{QUESTIONS[text]},{answer}\n" for n, (title, text, answer) in enumerate(ROWS)),
+        "gb18030",
+        ["--column=id=序", "--column=question=正题", "--column=answer=解"],
+    ),
+    "无常名.tsv": (
+        f"号\t名\t正题\nb1\t掷骰子\t{QUESTIONS['dice']}\n",
+        "utf-8",
+        ["--column=id=号", "--column=title=名", "--column=text=正题"],
+    ),
+    "两列.jsonl": ('{"id": "c1", "text": "摘要", "全文": "求圆的面积。"}\n', "utf-8", ["--column=text=全文"]),
+    "俄文.txt": ("Теорема Пифагора", "cp1251", ["--encoding=cp1251"]),
+    "无标记.md": ("物体从静止开始下落，$h=gt^2/2$。", "utf-16-le", ["--encoding=utf-16-le"]),
+}
+
+
 def write_files(folder: Path) -> None:
     folder.mkdir()
     (folder / "整卷.md").write_text(paper(["ladder", "curve", "dice"], "整卷"), encoding="utf-8")
@@ -53,7 +73,11 @@ def make(release: Path, folder: Path) -> None:
     run_gougu("ontology", "add", folder / "mine.ttl")
     run_gougu("index", files / "整卷.md", files / "题库.csv")
     run_gougu("index", files / "分题.docx", "--split")
+    for name, (content, encoding, options) in WITH_OPTIONS.items():
+        (files / name).write_bytes(content.encode(encoding))
+        run_gougu("index", files / name, *options)
     uploads = {
+        "删题.md": paper(["求一的平方。", "求二的立方根。", "求三的倒数。"], ""),
         "期中.md": paper(["train", "如图，求红色正方形的面积。![](图.png)", "salt"]),
         "图.png": picture("red"),
         "撤回.md": "这份试题已经撤回。",
@@ -63,7 +87,7 @@ def make(release: Path, folder: Path) -> None:
         address = server.client.post("/add", files=sent, data={"split": "1"}).headers["location"]
         wait_until(lambda: 'id="progress"' not in server.client.get(address).text)
         server.client.post("/sparql", data={"update": UPDATE}).raise_for_status()
-    run_gougu("remove", "撤回.md")
+    run_gougu("remove", "撤回.md", "删题.md#2")
     for document_id, correction in CORRECTIONS.items():
         run_gougu("tag", document_id, correction)
     run_gougu("backup", "-o", folder / "backup.zip")

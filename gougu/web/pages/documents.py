@@ -44,6 +44,7 @@ def document_page(generation: Generation, visit: Visit, fault: str = "") -> str:
         problems=[blocks_of(numbered[start:end], language) for start, end, _ in document.problems],
         picks=picks_in(triples, document_id)[part.problems_before :],
         tags=tags_of(generation, document_id, language),
+        mark=value(triples, node, GG.mark),
         confirmed=values(triples, node, GG.confirmed_tag),
         rejected=[describe(generation, iri, language) for iri in sorted(values(triples, node, GG.rejected_tag))],
         hits=[shown(generation, hit, visit.language) for hit in similar["hits"]],

@@ -94,8 +94,8 @@ class Change:
         self.reasons: dict[str, str] = {}
         # For the digest of a piece that is read in another way, the digest that the same bytes had.
         self.same_pieces: dict[str, str] = {}
-        # What the documents that are brought back had, by their marks.
-        self.returning: dict[str, Attachments] = {}
+        # What the documents that are brought back had, by their marks, and then by their numbers.
+        self.returning: defaultdict[str, dict[str, Attachments]] = defaultdict(dict)
         # The sources that other loaders read before, and for each upload that is replaced, its kept successor.
         self.reread: set[str] = set()
         self.next_versions: dict[str, str] = {}
@@ -140,6 +140,9 @@ class Change:
             self.reread.add(new.source)
         if old.name == new.name and old.id not in self._ids:
             new.number, self._ids[old.id] = old.number, new
+        for file in self.catalogue.files.values() if old.upload else ():
+            if file.stand_in == old.source:
+                file.stand_in = new.source
         for removal in self.catalogue.removals:
             if removal.file["source"] == old.source:
                 removal.file = removal.file | {"source": new.source}
@@ -179,7 +182,9 @@ class Change:
             for document, settled in zip(batch.documents, ids, strict=True):
                 new = self._version(settled, without_text(document.gist), document.provenance)
                 new.piece = self.same_pieces.get(new.piece, new.piece)
-                new.attachments = self.returning.get(new.gist.mark, new.attachments)
+                if equals := self.returning.get(new.gist.mark):
+                    latest = next(reversed(equals.values()))
+                    new.attachments = equals.get(number_in(document.id), latest) if new.gist.is_vague else latest
                 self._succession.arrived.append(new)
         self.report.documents += len(ids)
         self.report.paragraphs += batch.paragraph_count
@@ -187,9 +192,13 @@ class Change:
         self.corpus.add(batch, ids)
 
     def _admit(self, file: File, documents: list[Analysed]) -> None:
-        """A new file may be one that is no longer where it was."""
-        old = None if file.source in self._kin.values() else self.kinship.claim(file, [d.gist for d in documents])
-        if old:
+        """A new file may be one that is no longer where it was, or the next version of the upload that stood for it."""
+        gists = [document.gist for document in documents]
+        upload, file.stand_in = self.catalogue.stand_in_for(file), ""
+        if upload and self.kinship.version_among([upload], gists):
+            self.supersede(upload, file)
+            self.mention(file, "updated")
+        elif file.source not in self._kin.values() and (old := self.kinship.claim(file, gists)):
             self.supersede(old, file)
             self.mention(file, "moved", old.id)
         if not file.number:
@@ -356,6 +365,11 @@ class Change:
 def _copied(stored: dict[str, Any]) -> dict[str, Any]:
     """Several times as quick as `deepcopy`, which counts for a library of thousands of files."""
     return dict(json.loads(json.dumps(stored)))
+
+
+def number_in(document_id: str) -> str:
+    """What an id keeps when its file is renamed."""
+    return document_id.rpartition("#")[2].partition("~")[0]
 
 
 def _piece(digest: str) -> str:

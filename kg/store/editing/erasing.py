@@ -87,6 +87,8 @@ class _Plan:
         chosen, others = catalogue.chosen([i for i in ids if i not in {f"@{removal.number}" for removal in numbered}])
         if unknown := [given for given in others if not self._choose_removed(given)]:
             raise GouguError(f"no document has the id {', '.join(unknown)}; nothing was erased")
+        # An upload still holds the problems that were removed from it, and would give them again when it is next read.
+        self._touched |= {one.file["source"] for one in numbered if one.reason == "removed" and not one.is_whole}
         for source, documents in chosen.items():
             self._choose_live(catalogue.files[source], documents)
         removals = [removal for removal in catalogue.removals if removal.file["source"] in self._whole]
@@ -150,8 +152,8 @@ class _Plan:
         if len(documents) == file.documents:
             self._whole |= {file.source, *self._earlier_lives(file, documents)}
             del self.catalogue.files[file.source]
-        if file.path:
-            self.erased.originals.append(file.id)
+        on_disk = [one for one in self.catalogue.files.values() if one.stand_in == file.source]
+        self.erased.originals += [one.id for one in (file, *on_disk) if one.path]
 
     def _choose_removed(self, given: str) -> bool:
         """Every removed file of this id; or the last document to have it, as earlier ones were other problems."""

@@ -11,9 +11,11 @@ from kg.ingest.analysis import Job
 from kg.ingest.workers import Workers
 from kg.store.editing.changes import Change, changing
 from kg.store.editing.reading import changed_pieces, current_reader
+from kg.store.editing.remembering import remembered_options
 from kg.store.editing.uploading import read_uploads_again
 from kg.store.generations import Store
 from kg.store.library.catalogue import File, stated_options
+from kg.store.library.keeping import checksum_of
 from kg.store.library.reports import Report
 from kg.vocabulary import digest, source_iri
 from loaders.files import find_files
@@ -105,13 +107,28 @@ class _Run:
             elif not (path := str(source.path)).startswith(own_files):
                 report.files += 1
                 file = self._by_path.get(path) or self._new_file(source)
-                options = ({} if self.forget_options else file.options) | self.given
+                if (upload := self.catalogue.stand_in_for(file)) and self._adds_nothing(file, upload):
+                    self.change.mention(upload)
+                    report.unchanged_files += 1
+                    continue
                 self.change.mention(file)
-                stamp = _stamp([path, *sorted({*file.needs, *map(str, twins_of(source.path))})])
-                if (file.options, file.reader, file.stamp) == (options, current_reader(), stamp):
+                if self._is_current(file, source):
                     report.unchanged_files += 1
                 else:
-                    yield from self._read(file, source, options)
+                    yield from self._read(file, source, self._options(upload or file, source))
+
+    def _adds_nothing(self, file: File, upload: File) -> bool:
+        """Whether a file is still an earlier version of the upload, or its copy that is to be read in the same way."""
+        is_read_otherwise = bool(self.given) and file.checksum == upload.kept.get(upload.sent_as)
+        return file.checksum == checksum_of(Path(file.path)) and not is_read_otherwise
+
+    def _is_current(self, file: File, source: Source) -> bool:
+        options = ({} if self.forget_options else file.options) | self.given
+        stamp = _stamp([file.path, *sorted({*file.needs, *map(str, twins_of(source.path))})])
+        return (file.options, file.reader, file.stamp) == (options, current_reader(), stamp)
+
+    def _options(self, file: File, source: Source) -> dict[str, Any]:
+        return ({} if self.forget_options else remembered_options(self.catalogue, file, source)) | self.given
 
     def _new_file(self, source: Source) -> File:
         path = str(source.path)
@@ -123,13 +140,32 @@ class _Run:
             return file
         iri = source_iri(path + "\0again" if file else path)
         moved = self._left.get(repr(_state(path)[:2])) or self._left.get(source.path.name)
-        options = dict(moved.options) if moved else self._folder_options(source.path)
-        return self.change.enter(File(iri, source.name, path=path, options=options))
+        earlier = self._removed.get(path) or moved
+        options = remembered_options(self.catalogue, earlier, source) if earlier else {}
+        file = File(iri, source.name, path=path, options=self._folder_options(source.path) | options)
+        for upload in self._uploads.get(source.path.name, []):
+            if (kept := upload.kept[upload.sent_as]) == checksum_of(source.path):
+                file.stand_in, file.checksum = upload.source, kept
+        return self.change.enter(file)
+
+    @cached_property
+    def _uploads(self) -> dict[str, list[File]]:
+        """By the last part of the name that each was sent under."""
+        found: dict[str, list[File]] = {}
+        for file in self.catalogue.files.values():
+            if file.upload and file.documents:
+                found.setdefault(Path(file.sent_as).name, []).append(file)
+        return found
+
+    @cached_property
+    def _removed(self) -> dict[str, File]:
+        """By path. A file that returns is read as it was before."""
+        return {one.file["path"]: File(**one.file) for one in self.catalogue.removals if one.reason != "replaced"}
 
     @cached_property
     def _left(self) -> dict[str, File]:
         """A moved file must be read with its options before its content can be known. It keeps its name or its time."""
-        files = [file for file in self.change.kinship.missing.values() if file.options]
+        files = [file for file in self.change.kinship.missing.values() if file.options or file.lacks_options]
         return {key: file for file in files for key in (file.size_and_time, Path(file.name).name)}
 
     def _folder_options(self, path: Path) -> dict[str, Any]:
@@ -138,7 +174,8 @@ class _Run:
         return dict(next((remembered[folder] for folder in folders if folder in remembered), {}))
 
     def _read(self, file: File, source: Source, options: dict[str, Any]) -> Iterator[Job]:
-        earlier, file.options = file.options, options
+        earlier = file.options, file.lacks_options
+        file.options, file.lacks_options = options, False
         file.root, file.drive = str(source.root), self._drive_of(source.path.parent)
         file.size_and_time = repr(_state(file.path)[:2])
         before = file.stamp = _stamp([file.path])
@@ -148,7 +185,8 @@ class _Run:
             file.needs = sorted(map(str, needs))
             file.stamp = _stamp([file.path, *file.needs])
         elif file.documents and any(fault[0] == "file" for fault in file.faults.get("", [])):
-            file.options = earlier  # a mistyped option must not take the place of one that worked
+            # A mistyped option must not take the place of one that worked.
+            file.options, file.lacks_options = earlier
 
     def _drive_of(self, folder: Path) -> str:
         if folder not in self._drives:

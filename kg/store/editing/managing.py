@@ -10,11 +10,11 @@ from pathlib import PurePosixPath
 from formulas.errors import GouguError
 from kg.documents import Provenance, read_document
 from kg.identity import gist_of
-from kg.store.editing.changes import Change, changing
+from kg.store.editing.changes import Change, changing, number_in
 from kg.store.generations import Store
 from kg.store.library.catalogue import Catalogue, File, Removal, is_named_after
 from kg.store.library.kinship import MAX_COMPARED
-from kg.store.library.removed import Removed, documents_in, leave_only, successors
+from kg.store.library.removed import Removed, documents_in, id_now, leave_only, successors
 from kg.store.library.reports import Report
 from kg.vocabulary import source_iri
 from loaders.formats import suffix_of
@@ -24,10 +24,10 @@ from loaders.model import Document
 MAX_NAME_BYTES = 240
 
 
-def remove_documents(store: Store, ids: Sequence[str]) -> Report:
-    """The id of a file stands for all its documents."""
+def remove_documents(store: Store, ids: Sequence[str], mark: str = "") -> Report:
+    """The id of a file stands for all its documents. A page gives the mark of the document that it showed."""
     with changing(store) as change:
-        chosen, unknown = change.catalogue.chosen(ids)
+        chosen, unknown = change.catalogue.chosen([id_now(change.triples, given, mark) for given in ids])
         if unknown:
             raise GouguError(f"no document has the id {', '.join(unknown)}; nothing was removed")
         for source, documents in chosen.items():
@@ -75,8 +75,10 @@ def recover(store: Store, given: str, document_id: str = "") -> Report:
             change.draft.keep_figure(name, catalogue.keep.path(kept).read_bytes())
         # A later removal of the same problem has the user's later word on it.
         later = [one for one in catalogue.removals if one.number > removal.number and one.file["source"] == was.source]
-        versions = chain(wanted, *(documents_in(catalogue, one) for one in later))
-        change.returning = {document.marks[0]: document.attachments for document in versions}
+        for document in chain(wanted, *(documents_in(catalogue, one) for one in later)):
+            equals, number = change.returning[document.marks[0]], number_in(document.id)
+            equals.pop(number, None)  # so that the latest comes last
+            equals[number] = document.attachments
         change.take(_renamed(*document.read(), file) for document in wanted)
         leave_only(catalogue, removal, (d for d in everything if document_id not in ("", d.id)))
         change.mention(file)
@@ -98,6 +100,7 @@ def _whole_file(change: Change, was: File, documents: list[Removed]) -> File:
     if present.upload and was.upload and suffix_of(present.name) == suffix_of(was.name):
         present.kept, present.sent_as = was.kept, was.sent_as
         present.needs, present.options, present.reader = was.needs, was.options, was.reader
+        present.lacks_options, present.is_thinned = was.lacks_options, was.is_thinned
     return present
 
 

@@ -23,6 +23,13 @@ def current_reader() -> str:
     return code_fingerprint("loaders")
 
 
+def content_digest(piece: Piece, repeats: Counter[str]) -> str:
+    """`repeats` counts the file's pieces so far, so that equal records get different digests."""
+    own = piece.digest
+    repeats[own] += 1
+    return digest(own, str(repeats[own]))
+
+
 def changed_pieces(change: Change, file: File, source: Source, needs: set[Path]) -> Iterator[Job]:
     """Adds to `needs` the other files that reading looked for."""
     stored = change.catalogue.documents_of(file)
@@ -44,9 +51,7 @@ def changed_pieces(change: Change, file: File, source: Source, needs: set[Path])
             file.is_partial |= piece.kind == "file" and not is_complete
             continue
         needs.update(piece.files)
-        own = piece.digest
-        repeats[own] += 1
-        content = digest(own, str(repeats[own]))
+        content = content_digest(piece, repeats)
         record = piece.content if isinstance(piece.content, Record) else None
         mark = writable(f"{content} {record.place}") if record else content
         faults = earlier_faults.get(content, [])

@@ -3,6 +3,7 @@
 import filecmp
 import os
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -13,14 +14,16 @@ from kg.documents import Provenance
 from kg.identity import Gist, gist_of
 from kg.ingest.analysis import Job, read_safely
 from kg.store.editing.changes import Change, changing
-from kg.store.editing.reading import changed_pieces, current_reader
+from kg.store.editing.reading import changed_pieces, content_digest, current_reader
+from kg.store.editing.remembering import remembered_options
 from kg.store.generations import Store
 from kg.store.library.catalogue import Catalogue, File, as_options, stated_options
+from kg.store.library.keeping import checksum_of
 from kg.store.library.kinship import MAX_COMPARED
 from kg.store.library.likeness import Text
-from kg.store.library.removed import documents_in, successors
+from kg.store.library.removed import documents_in, holders, successors
 from kg.store.library.reports import Report, faults_of
-from kg.vocabulary import source_iri
+from kg.vocabulary import GG, source_iri
 from loaders.files import find_files
 from loaders.formats import FORMATS, suffix_of
 from loaders.model import Document, Fault
@@ -95,15 +98,17 @@ def _found(sent: Path, folder: Path) -> Iterator[Source | Fault]:
 
 def read_uploads_again(change: Change) -> None:
     """Those that an older reader read, and those that use a file that has been sent, or replaced, since."""
-    shown = _unclaimed(change.catalogue)
-    for file in [file for file in change.catalogue.files.values() if file.upload and file.documents]:
+    catalogue = change.catalogue
+    shown = _unclaimed(catalogue)
+    for file in [file for file in catalogue.files.values() if file.upload and file.documents]:
         files = {name: shown[name] for name in file.needs if name in shown}
         files |= {name: change.next_versions.get(kept, kept) for name, kept in file.kept.items()}
         if file.source not in change.stale and (file.reader != current_reader() or files != file.kept):
             change.report.files += 1
             change.mention(file)
-            with change.catalogue.keep.laid_out(files) as folder:
+            with catalogue.keep.laid_out(files) as folder:
                 source = Source(folder / file.sent_as, folder, file.name)
+                file.options, file.lacks_options = remembered_options(catalogue, file, source), False
                 change.take(_without_withdrawn(change, file, _Upload(change, folder, files, {}).read(file, source)))
 
 
@@ -118,15 +123,19 @@ def _without_withdrawn(change: Change, file: File, jobs: Iterator[Job]) -> Itera
         if not successors(catalogue, file, [document])
     }
     marks, present = {text.gist.mark for text in withdrawn.values()}, catalogue.documents_of(file)
+    # A file that format 1 kept whole had one document, so none of its problems can have been removed.
+    is_thinned = file.is_thinned and (file.is_bank or bool(file.options.get("split")))
 
     def is_withdrawn(document: Document) -> bool:
         new, old = Text(gist_of(document)), withdrawn.get(document.id)
+        if is_thinned and document.id not in present and not holders(catalogue.triples, GG.mark, new.gist.mark):
+            return True
         return new.gist.mark in marks or bool(
             old and document.id not in present and change.judge.is_read_again(old, new)
         )
 
     for provenance, piece in jobs:
-        if not (withdrawn and isinstance(piece, Piece)):
+        if not ((withdrawn or is_thinned) and isinstance(piece, Piece)):
             yield provenance, piece
             continue
         for found in read_safely(piece):
@@ -160,7 +169,7 @@ class _Upload:
         ]
         free = [file for file in namesakes if file.source not in self._placed]
         if target or free:
-            gists, faults = self._gists(source, (target or free[0]).options | self.given)
+            gists, faults = self._gists(source, self._options(target or free[0], source))
             if not gists:
                 self.change.report.faults += faults
                 return None
@@ -171,7 +180,8 @@ class _Upload:
         if target.upload and suffix_of(target.name) == suffix_of(source.name):
             self.change.mention(target)
             self._earlier[target] = dict(vars(target))
-            target.options = target.options | self.given
+            target.options = self._options(target, source)
+            target.lacks_options = target.is_thinned = False
             self._lend(target)
             return target
         if not self.given and _has_same_bytes(target, source):
@@ -179,10 +189,16 @@ class _Upload:
             return None
         name = target.name.removesuffix(".gz")[: -len(suffix_of(target.name)) or None] + _ending(source.name)
         file = self._new_file(name, str(PurePosixPath(upload).with_name(PurePosixPath(name).name)), source, [], target)
-        file.options = target.options | self.given
+        file.options = self._options(target, source)
+        # The file on disk is now the older version, and must not come back beside this one while it stays as it is.
+        target.stand_in, target.checksum, target.stamp = file.source, checksum_of(Path(target.path)), ""
+        target.faults = {}
         self.change.supersede(target, file)
         self.change.mention(file, "updated")
         return file
+
+    def _options(self, file: File, source: Source) -> dict[str, Any]:
+        return remembered_options(self.catalogue, file, source) | self.given
 
     def _lend(self, file: File) -> None:
         """A new version goes on using the files that came with the old one, unless they were sent again."""
@@ -193,7 +209,24 @@ class _Upload:
     def _version_among(self, files: list[File], source: Source, gists: list[Gist]) -> File | None:
         kept = self.files[source.path.relative_to(self.folder).as_posix()]
         same = next((file for file in files if file.kept.get(file.sent_as) == kept), None)
-        return same or self.change.kinship.version_among(files, gists)
+        if same:
+            return same
+        # Only a bank's first records have been analysed, and they tell neither its size nor what lies below them.
+        rivals = []
+        for file in files:
+            rows = self._rows(file, source) if file.is_bank else set()
+            stored = {mark.partition(" ")[0] for mark in self.catalogue.documents_of(file).values()}
+            if 2 * len(rows & stored) > file.documents:
+                return file
+            if not file.is_bank or 2 * len(rows) > file.documents:
+                rivals.append(file)
+        return self.change.kinship.version_among(rivals, gists)
+
+    def _rows(self, file: File, source: Source) -> set[str]:
+        """The digests that its records would have as those of this file."""
+        pieces = open_source(replace(source, name=file.name), as_options(self._options(file, source)))
+        repeats: Counter[str] = Counter()
+        return {content_digest(piece, repeats) for piece in pieces if isinstance(piece, Piece)}
 
     def _new_file(
         self, name: str, upload: str, source: Source, namesakes: list[File], replaced: File | None = None
@@ -244,6 +277,7 @@ class _Upload:
         for file, earlier in self._earlier.items():
             if any(fault.kind == "file" and fault.file == file.name for fault in faults_of(file)):
                 vars(file).update({name: earlier[name] for name in ("sent_as", "kept", "needs", "options")})
+                file.lacks_options, file.is_thinned = earlier["lacks_options"], earlier["is_thinned"]
             else:
                 self.change.next_versions[earlier["kept"][earlier["sent_as"]]] = file.kept[file.sent_as]
 

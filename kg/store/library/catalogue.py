@@ -46,6 +46,13 @@ class File:
     needs: list[str] = field(default_factory=list)
     stamp: str = ""
     options: dict[str, Any] = field(default_factory=dict)
+    # Whether it was read with options that nothing recorded, as in format 1.
+    lacks_options: bool = False
+    # Of an upload of format 1: whether the user removed some of its documents, of which nothing else tells.
+    is_thinned: bool = False
+    # Of a file on disk that an upload stands for: the upload's source, and the SHA-256 that the file had then.
+    stand_in: str = ""
+    checksum: str = ""
     # Identifies the loaders that last read all of it.
     reader: str = ""
     # Whether the store lacks some documents of a piece that it otherwise holds.
@@ -152,10 +159,12 @@ class Catalogue:
 
     def _found(self, source: NamedNode, path: str) -> File:
         file = File(source.value, value(self.triples, source, GG.name), path=path, time=int(time.time()))
+        file.lacks_options = True
         if path:
             folders = Path(path).parents
             file.root = str(folders[min(file.name.count("/"), len(folders) - 1)])
             file.needs = self._earlier[path]["needs"]
+            file.is_thinned = not self._earlier[path]["stamp"]
         # Format 1 recorded no options, and split a file only when it was asked to.
         if not file.is_bank and any(found.startswith(file.name + "#") for found in self.documents_of(file)):
             file.options = {"split": True}
@@ -203,6 +212,10 @@ class Catalogue:
                 if ids:
                     return file, ids
         return None
+
+    def stand_in_for(self, file: File) -> File | None:
+        upload = self.files.get(file.stand_in)
+        return upload if upload and upload.documents else None
 
     def count(self, file: File) -> None:
         tallies = [self.tally_of(node) for node in subjects(self.triples, GG.source, NamedNode(file.source))]

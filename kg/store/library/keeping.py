@@ -24,6 +24,13 @@ from kg.store.writer import replace_file, sync
 KEPT_NAME = re.compile(r"[0-9a-f]{64}")
 
 
+def checksum_of(path: Path) -> str:
+    """The name that the file would be kept under, or nothing if it cannot be read."""
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
 class Keep:
     def __init__(self, store: Store) -> None:
         self.folder = store.path / "kept"

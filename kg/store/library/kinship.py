@@ -47,7 +47,10 @@ class Kinship:
         near = [*self._by_name.get(path.name, [])[:NEIGHBOURS], *self._by_folder.get(path.parent, [])[:NEIGHBOURS]]
         sharing = [self._files[source] for source, _ in self._votes(gists).most_common() if source in self.missing]
         candidates = [file for file in dict.fromkeys([*sharing, *near]) if file.source in self.missing]
-        if found := self.version_among([file for file in candidates if file is not new], gists):
+        candidates = [file for file in candidates if file is not new]
+        # When a folder is moved, a paper must not take the place of a bank or another paper with the same problems.
+        namesakes = [file for file in candidates if PurePath(file.name).name == path.name]
+        if found := self.version_among(namesakes, gists) or self.version_among(candidates, gists):
             del self.missing[found.source]
         return found
 

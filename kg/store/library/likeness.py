@@ -51,6 +51,17 @@ CONTRASTS = (
     "with without", "convex concave", "perimeter area volume", "positive negative", "up down",
 )  # fmt: skip
 
+# The characters and words of which most other opposites are made.
+_POLAR = re.compile(
+    "[左右上下前后内外东西南北大小高低多少长短快慢轻重远近强弱升降增减正负顺逆同异冷热浓稀粗细深浅和差积商]"
+    "|left|right|above|below|inside|outside|before|after|more|less|fewer|higher|lower|faster|slower|longer|shorter"
+    "|larger|smaller|sum|difference|product|quotient|(?:anti|counter)?clockwise"
+)
+_NEGATIONS = {*"不非无未没", "not", "no", "never", "cannot"}
+# A negation in a longer change is part of a new clause, such as 不计空气阻力.
+NEGATING_TOKENS = 3
+_SIGN = re.compile(r"\\|[-+=<>^/≤≥≠×÷]")
+
 _ROWS = {word: row for row in CONTRASTS for word in row.split()}
 _CONTRAST = re.compile(
     "|".join(rf"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in sorted(_ROWS, key=len, reverse=True))
@@ -108,10 +119,10 @@ class Judge:
         before, after = old.tokens[:MAX_TOKENS], new.tokens[:MAX_TOKENS]
         is_in_place = bool(old.own_id) and old.own_id == new.own_id
         least = EDITED_IN_PLACE if is_in_place else EDITED
-        if old.numbers - new.numbers and new.numbers - old.numbers:
-            # Changing a number corrects a problem only where it stands. Anywhere else, it makes a variant.
-            if (old.own_id, old.after) != (new.own_id, new.after):
-                return None
+        # A change to what is given or asked corrects a problem only where it stands. Anywhere else, it makes a variant.
+        if (old.own_id, old.after) != (new.own_id, new.after) and _is_variant(old, new):
+            return None
+        if _is_swapped(old.numbers, new.numbers):
             least = least if old.words == new.words else EDITED_TWICE
         # A sub-question or an unmarked solution may have been added at the end, or taken away.
         shared = min(len(before), len(after))
@@ -123,7 +134,9 @@ class Judge:
     def moved(self, old: Text, new: Text) -> Distance | None:
         """For problems of different files."""
         before, after = old.tokens[:MAX_TOKENS], new.tokens[:MAX_TOKENS]
-        if old.numbers != new.numbers or _share(before, after) < NEARLY_EQUAL or self.contradict(old, new):
+        if old.numbers != new.numbers or _share(before, after) < NEARLY_EQUAL:
+            return None
+        if _is_variant(old, new) or self.contradict(old, new):
             return None
         return Distance(False, True, Indel.distance(before, after))
 
@@ -178,6 +191,21 @@ def _joined(gists: Sequence[Gist]) -> Text:
 
 def _share(before: list[str], after: list[str]) -> float:
     return Indel.normalized_similarity(before, after)
+
+
+def _is_swapped(before: Counter[str], after: Counter[str]) -> bool:
+    return bool(before - after and after - before)
+
+
+def _is_variant(old: Text, new: Text) -> bool:
+    """Whether a number, a sign or a word of direction or degree gave way to another, or a negation came or went."""
+    before, after = Counter(old.tokens[:MAX_TOKENS]), Counter(new.tokens[:MAX_TOKENS])
+    lost, gained = before - after, after - before
+    if any(any(map(kind, lost)) and any(map(kind, gained)) for kind in (_SIGN.match, _POLAR.fullmatch)):
+        return True
+    changed = lost + gained
+    is_negated = changed.total() <= NEGATING_TOKENS and not _NEGATIONS.isdisjoint(changed)
+    return is_negated or _is_swapped(old.numbers, new.numbers)
 
 
 def _contrast(old: Text, new: Text) -> bool:

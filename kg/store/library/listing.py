@@ -12,7 +12,8 @@ from kg.store.library.attachments import attachments_of
 from kg.store.library.catalogue import Catalogue, File, Removal
 from kg.store.library.removed import Removed, documents_in
 from kg.store.library.succession import in_number_order
-from kg.vocabulary import document_iri, paragraph_iri
+from kg.triples import value
+from kg.vocabulary import GG, document_iri, paragraph_iri
 from loaders.model import Paragraph
 
 
@@ -21,6 +22,7 @@ class Listed(NamedTuple):
     first: Paragraph
     corrections: int
     tally: Tally = Tally()
+    mark: str = ""
 
     @property
     def opening(self) -> str:
@@ -41,6 +43,7 @@ def documents_of(catalogue: Catalogue, file: File, part: slice = slice(None)) ->
             read_paragraph(triples, NamedNode(paragraph_iri(document_id, 0))),
             attachments_of(triples, document_id).corrections,
             catalogue.tally_of(NamedNode(document_iri(document_id))),
+            value(triples, NamedNode(document_iri(document_id)), GG.mark),
         )
         for document_id in sorted(catalogue.documents_of(file), key=in_number_order)[part]
     ]

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pyoxigraph
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat
 
+from formulas.errors import GouguError
 from kg.documents import Provenance, read_document
 from kg.store.generations import FIGURE_NAME, Store, StoreError
 from kg.store.library.attachments import Attachments
@@ -158,6 +159,17 @@ class Orphans:
 def holders(triples: pyoxigraph.Store, predicate: NamedNode, mark: str) -> list[str]:
     """The ids of the documents that have a mark, or had it."""
     return sorted(value(triples, node, GG.id) for node in subjects(triples, predicate, Literal(mark)))
+
+
+def id_now(triples: pyoxigraph.Store, document_id: str, mark: str) -> str:
+    """The id of the document that a page showed under this id and mark. Its file may have been renumbered since."""
+    found = [*holders(triples, GG.mark, mark), *holders(triples, GG.former_mark, mark)] if mark else [document_id]
+    if document_id in found:
+        return document_id
+    in_its_file = [one for one in found if one.partition("#")[0] == document_id.partition("#")[0]]
+    if len(candidates := set(in_its_file or found)) != 1:
+        raise GouguError(f"{document_id} has changed since this page was shown; open it again")
+    return candidates.pop()
 
 
 def successors(catalogue: Catalogue, file: File, documents: Iterable[Removed]) -> set[str]:

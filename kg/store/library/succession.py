@@ -68,7 +68,7 @@ class Succession:
             self._heirs.update(self._problem_pairs(_problems(olds), _problems(news[source]), marks, source in reread))
             self._pair_wholes(olds, news[source])
         olds, strangers = unpaired(self.departed, self.arrived, self._heirs.items())
-        olds = [old for old in _problems(olds) if old.gist.mark not in marks]
+        olds = [old for old in _problems(olds) if old.gist.mark not in marks and not old.gist.is_vague]
         if len(strangers) > MAX_STRANGERS:
             olds = [old for old in olds if old.attachments.corrections]
         if olds:
@@ -86,12 +86,15 @@ class Succession:
 
     def _problem_pairs(self, olds: list[Version], news: list[Version], marks: set[str], is_reread: bool) -> list[Pair]:
         pairs = list(equal_pairs(olds, news, lambda version: (version.gist.mark, version.id)))
-        pairs += equal_pairs(*unpaired(olds, news, pairs), lambda version: version.gist.mark)
+        # A vague row that a bank gains is not the one that it lost, if the user gave them different ids.
+        pairs += equal_pairs(*unpaired(olds, news, pairs), lambda v: (v.gist.mark, v.own_id if v.gist.is_vague else ""))
         unchanged = {version for pair in pairs for version in pair}
         for versions in (olds, news):
             _note_places(versions, unchanged)
 
         def edited(old: Text, new: Text) -> Distance | None:
+            if old.gist.is_vague and new.gist.is_vague and old.own_id != new.own_id:
+                return None
             # A problem that now stands unchanged in another file was moved. What resembles it here is a variant.
             if old.gist.mark in marks and old.numbers != new.numbers:
                 return None
@@ -213,8 +216,10 @@ def _keys(versions: Sequence[Version]) -> dict[Version, str]:
     for group in _by((v for v in versions if not v.is_record), lambda v: f"{v.source} {v.member}").values():
         if problems := sorted(version.gist.mark for version in _problems(group)):
             keys |= {v: digest(v.gist.mark, *problems)[:MARK_LENGTH] for v in group if not v.gist.is_problem}
+    # A vague problem is the same only under its own id.
+    keys |= {v: digest(v.gist.mark, v.id)[:MARK_LENGTH] for v in versions if v.gist.is_vague}
     return keys
 
 
 def without_text(gist: Gist) -> Gist:
-    return Gist(gist.mark, "", gist.is_problem)
+    return gist._replace(text="", parts=())

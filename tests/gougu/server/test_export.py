@@ -93,6 +93,7 @@ def test_selections(small, gougu):
     assert (ontology | corpus, ontology & corpus) == (whole, set())
     assert {quad.object for quad in corpus if quad.predicate == RDF.type} == {
         GG.Document,
+        GG.Problem,
         GG.Paragraph,
         GG.Formula,
         GG.Source,

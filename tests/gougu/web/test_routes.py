@@ -152,8 +152,19 @@ def test_the_library_pages(serve, tmp_path):
             upload(server, [("期中.md", paper(["ladder", "ball", "curve"]))])
             ticks = [page("/document", id=f"期中.md#{n}").css_first("article .tick input") for n in (2, 3)]
             picks = [tick.attributes["value"] for tick in ticks]
+            shown = [page("/document", id=f"期中.md#{n}").css_first("[name=mark]").attributes["value"] for n in (2, 3)]
             assert "both are kept" in upload(server, [("期中.md", paper(["lamp", "salt", "dice"]))])
             assert "A new version" in upload(server, [("新.md", paper(["ladder", "curve"]))], replaces="期中.md")
+            # A page that was opened before the paper was renumbered acts on the problem that it shows, or on none.
+            gone, moved = (
+                server.client.post(
+                    "/document", params={"id": f"期中.md#{n}"}, data={"confirm": "勾股定理", "mark": mark}
+                )
+                for n, mark in zip((2, 3), shown, strict=True)
+            )
+            assert (gone.status_code, "%232#tags" in moved.headers["location"]) == (400, True)
+            stale = {"action": "remove", "id": "期中.md", "document": "期中.md#2", "mark": shown[0]}
+            assert "has changed" in server.client.post("/library", data=stale).text
             assert "双曲线" in act("rename", "期中.md", name="<b>一中")
             sheet = page("/worksheet", pick=picks).text()
             assert ("双曲线" in sheet, "铅球" in sheet, "no longer in the store" in sheet) == (True, False, True)

@@ -10,10 +10,11 @@ import pytest
 from pyoxigraph import NamedNode
 
 from formulas.errors import GouguError
+from kg.store.editing import reading
 from kg.store.editing.erasing import erase
 from kg.store.editing.opening import editing
 from kg.store.generations import StoreError
-from kg.store.library import keeping
+from kg.store.library import keeping, kinship
 from tests.support.papers import QUESTIONS, paper, picture
 
 FIRST, SECOND = ["ladder", "box", "curve"], ["lamp", "salt", "dice"]
@@ -280,3 +281,46 @@ def test_a_problem_removed_from_an_upload_stays_away_after_an_upgrade(uploaded, 
     uploaded.upload({"期中.md": paper(FIRST)})
     monkeypatch.setattr("kg.store.editing.reading.code_fingerprint", lambda name: "newest")
     assert (uploaded.index()["documents"], uploaded.corrections()) == (4, {"期中.md#2": CONFIRMED})
+
+
+def upgrade(monkeypatch):
+    monkeypatch.setattr(reading, "code_fingerprint", lambda name: "newer")
+
+
+def test_an_erased_removal_does_not_return_from_its_upload(uploaded, monkeypatch):
+    uploaded.run("remove", "期中.md#1")
+    uploaded.run("erase", "@1", "--yes")
+    upgrade(monkeypatch)
+    uploaded.index()
+    assert (sorted(uploaded.texts()), uploads(uploaded)) == (["期中.md", "期中.md#2", "期中.md#3"], {})
+
+
+@pytest.mark.parametrize("is_on_disk_first", [True, False])
+def test_a_paper_that_is_both_uploaded_and_on_disk_is_there_once(library, folder, monkeypatch, is_on_disk_first):
+    (folder / "期中.md").write_text(paper(FIRST), encoding="utf-8")
+    if not is_on_disk_first:
+        library.upload({"期中.md": paper(FIRST)})
+    library.index(folder)
+    library.run("tag", "期中.md#2", "--confirm=自由落体运动")
+    library.upload({"期中.md": paper(["lamp", *FIRST])})
+    upgrade(monkeypatch)
+    library.index(folder)
+    assert (len(library.texts()), library.corrections()) == (5, {"期中.md#3": CONFIRMED})
+    (folder / "期中.md").write_text(paper(["box", "ladder", "curve"]), encoding="utf-8")
+    library.index(folder)
+    assert (len(library.texts()), library.corrections()) == (4, {"期中.md#1": CONFIRMED})
+    assert ([file["file"] for file in library.json("library")], uploads(library)) == (["期中.md"], {})
+
+
+@pytest.mark.parametrize(
+    ("numbers", "outcome", "total"), [(range(5), "beside", 25), ([*range(100, 110), *range(20)], "updated", 30)]
+)
+def test_a_bank_is_replaced_only_by_one_that_has_most_of_its_rows(library, monkeypatch, numbers, outcome, total):
+    def bank(numbers):
+        return {"题库.csv": "编号,题干\n" + "".join(f"q{n},求 {n} 的平方。\n" for n in numbers)}
+
+    monkeypatch.setattr(kinship, "SAMPLE", 5)
+    monkeypatch.setattr(kinship, "MAX_COMPARED", 10)
+    library.upload(bank(range(20)))
+    report = library.upload(bank(numbers))
+    assert (report.by_file[0].outcome, report.total_documents) == (outcome, total)

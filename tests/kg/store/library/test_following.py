@@ -38,6 +38,11 @@ EDITS = {
     "its twin put before it": (["ladder", ROUGH, "box", "curve"], 3),
     "a variant put before it": (["ladder", HEAVIER, "box", "curve"], 3),
     "edited beside a new variant": (["ladder", HEAVIER, IRON, "curve"], 3),
+    "a direction corrected": (["ladder", BOX.replace("面上", "面下"), "curve"], 2),
+    "a sign corrected": (["ladder", BOX.replace("F=6", "F>6"), "curve"], 2),
+    "deleted, and one with another direction elsewhere": (["ladder", "curve", BOX.replace("面上", "面下")], None),
+    "deleted, and one with another sign elsewhere": (["ladder", "curve", BOX.replace("F=6", "F>6")], None),
+    "deleted, and its negation elsewhere": (["ladder", "curve", BOX.replace("受到", "不受到")], None),
     "deleted": (["ladder", "curve"], None),
     "another problem in its place": (["ladder", "lamp", "curve"], None),
     "its twin in its place": (["ladder", ROUGH, "curve"], None),
@@ -117,6 +122,33 @@ def test_the_rows_of_a_bank(library, folder, has_ids):
     assert index([ROUGH, QUESTIONS["lamp"], IRON]) == {IRON}
     assert index([ROUGH, QUESTIONS["lamp"], QUESTIONS["dice"]]) == set()
     assert index([IRON]) == {IRON}
+
+
+@pytest.mark.parametrize("answers", [["6", "8", "9", "12"], [""] * 4])
+def test_rows_that_differ_only_in_figures_that_are_missing(library, folder, answers):
+    def index(*numbers):
+        rows = [{"id": f"q{n}", "text": f"求阴影部分的面积。![]({n}.png)", "answer": answers[n]} for n in numbers]
+        library.index(write(folder / "题库.jsonl", "\n".join(map(json.dumps, rows))))
+        return library.corrections()
+
+    index(0, 1, 2)
+    library.run("tag", "q1", "--confirm=自由落体运动")
+    library.run("remove", "题库.jsonl")
+    library.run("recover", "题库.jsonl")
+    assert library.corrections() == {"q1": CONFIRMED}
+    assert index(0, 2, 3) == {}
+    assert index(1, 0, 2) == {"q1": CONFIRMED}
+
+
+def test_a_renumbered_paper_whose_problems_differ_only_in_their_answers(library, folder):
+    def index(*answers):
+        problems = [f"{n}．求阴影部分的面积。![](无.png)\n\n【答案】{answer}" for n, answer in enumerate(answers, 1)]
+        library.index(write(folder / "卷.md", "\n\n".join(problems)), "--split")
+
+    index(6, 8, 9)
+    library.run("tag", "卷.md#2", "--confirm=自由落体运动")
+    index(8, 9)
+    assert library.corrections() == {"卷.md#1": CONFIRMED}
 
 
 def test_only_what_changed_is_compared(library, folder, write_bank, monkeypatch):
@@ -217,6 +249,21 @@ def test_options_are_remembered_for_files_and_their_folder(library, folder):
     assert (sorted(library.texts()), library.corrections()) == (["1", "2", "3"], {"1": CONFIRMED})
     library.index(moved, "--forget-options", status=3)
     assert library.index(moved)["total_documents"] == 3
+
+
+def test_a_removed_file_returns_with_its_options(library, folder):
+    library.index(path := write(folder / "题库.csv", "序,题目,正题\n1,甲,求梯子的高度\n"), "--column=question=正题")
+    before = library.texts()
+    library.run("remove", "题库.csv")
+    library.index(path)
+    assert library.texts() == before
+
+
+def test_a_remembered_encoding_does_not_garble_a_file_that_is_saved_as_unicode(library, folder):
+    (path := folder / "讲义.txt").write_bytes("三角形內角和".encode("big5"))
+    library.index(path, "--encoding=big5")
+    library.index(write(path, "三角形內角和定理"))
+    assert library.texts() == {"讲义.txt": "三角形內角和定理"}
 
 
 def test_an_emptied_file_and_a_missing_drive_lose_nothing(library, folder, write_bank, corrected, monkeypatch):

@@ -1,10 +1,10 @@
 """A store and a backup that release 0.1.0 wrote. `tests.support.make_format_1` made them, in a folder that is gone."""
 
-import json
 import tarfile
 
 import pytest
 
+from kg.documents import read_document
 from kg.store.editing.additions import read_additions
 from tests.support.make_format_1 import ARCHIVE
 from tests.support.papers import paper, picture
@@ -16,6 +16,8 @@ CORRECTIONS = {
     "期中.md#2": {"-law_of_cosines"},
 }
 IDS = {"整卷.md", "q-1", "q-2", "期中.md", *(f"{name}#{n}" for name in ("分题.docx", "期中.md") for n in (1, 2, 3))}
+READ_WITH_OPTIONS = {"a0", "a1", "a2", "b1", "c1", "俄文.txt", "无标记.md"}
+IDS |= {*READ_WITH_OPTIONS, "删题.md#1", "删题.md#3"}
 
 
 @pytest.fixture
@@ -26,8 +28,12 @@ def released(tmp_path, library_at):
                 (path := tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(archive.extractfile(member).read())
     library = library_at(tmp_path / "store")
-    assert json.loads(library.store.pointer.read_bytes())["format"] == 1
+    assert library.json("status")["format"] == 1
     return library
+
+
+def said(document):
+    return document.title, document.metadata, [paragraph.text for paragraph in document.paragraphs]
 
 
 @pytest.mark.parametrize("way", ["store", "backup", "backup of the store"])
@@ -55,9 +61,16 @@ def test_it_opens_whole_and_is_read_again(released, library_at, tmp_path, way):
         "分题.docx": 3,
         "期中.md": 3,
         "题库.csv": 2,
+        "删题.md": 2,
+        "选列.csv": 3,
+        "无常名.tsv": 1,
+        "两列.jsonl": 1,
     }
 
+    before = [read_document(triples, name)[0] for name in sorted(READ_WITH_OPTIONS)]
     library.index(tmp_path / "资料")
+    after = [read_document(library.store.current().triples, name)[0] for name in sorted(READ_WITH_OPTIONS)]
+    assert (list(map(said, after)), library.json("status")["format"]) == (list(map(said, before)), 2)
     assert (set(library.texts()), library.corrections()) == (IDS | {f"整卷.md#{n}" for n in (1, 2, 3)}, CORRECTIONS)
     library.upload({"期中.md": paper(["如图，求红色正方形的面积。![](图.png)", "salt"]), "图.png": picture("red")})
     assert {name for name in library.texts() if "期中" in name} == {"期中.md", "期中.md#1", "期中.md#2"}
