@@ -17,9 +17,9 @@ from kg.store.generations import Generation
 from kg.tags.knowledge import Knowledge
 from kg.tags.lookup import Claim
 from kg.text.words import as_term
-from sparql.catalogue import describe
-from sparql.requests import Request
-from sparql.search import search
+from sparql import evaluation
+from sparql.catalogue import describe, find_concept
+from sparql.requests import USES_SCORE, Request
 from sparql.tagging import tags_by_document
 
 FOLDS = 5
@@ -101,22 +101,26 @@ def report_banks(knowledge: Knowledge) -> None:
 
 
 def report_absent_laws() -> None:
-    """For each law that labels `ck12`, the chapters that have it are passed over, and so are problems that name it.
+    """Each law that labels `ck12` is searched for among problems that should not use it, chosen in two ways.
 
-    Tags do not depend on the rest of the store, so that is the same as taking them out. Some of the remaining
-    problems do use the law, so the share is an upper bound.
+    Tags do not depend on the rest of the store, so passing over the other problems is the same as taking them out.
     """
     generation, paths = banks.opened("ck12"), banks.paths_of("ck12")
-    texts = {record["id"]: record["text"] for record in banks.records_of("ck12")}
     labels = {label for own in paths.values() for label in own[0] if _LAW.search(label)}
-    relations = Counter[str]()
-    for law in (laws := sorted(label for label in labels if as_term(label) in generation.lexicon.names)):
+    laws = {label: label for label in sorted(labels) if as_term(label) in generation.lexicon.names}
+    judged, distant = Counter[bool](), Counter[bool]()
+    for law, scores in evaluation.run_topics(generation, laws, Request("", limit=1000)).items():
+        concepts = generation.tags.with_narrower(find_concept(generation, law))
+        others = [id for id in scores if id in judgements() and not any(map(judgements()[id].get, concepts))]
+        judged.update(scores[id] >= USES_SCORE for id in others[:10])
         chapters = {tuple(own[0][:2]) for own in paths.values() if any(law in label for label in own[0])}
-        hits = search(generation, Request(law, limit=200))["hits"]
-        rest = [hit for hit in hits if tuple(paths[hit["id"]][0][:2]) not in chapters and law not in texts[hit["id"]]]
-        relations.update(hit["relation"] for hit in rest[:10])
-    rows = [[len(laws), _percent(relations["uses"], relations.total())]]
-    print_table("A law's chapters taken out", ["Laws", "First ten hits that are said to use it"], rows)
+        others = [id for id in scores if tuple(paths[id][0][:2]) not in chapters]
+        distant.update(scores[id] >= USES_SCORE for id in others[:10])
+    rows = [
+        ["Model-labelled as not using it", _percent(judged[True], judged.total())],
+        ["In the publisher's other chapters, where many do use it", _percent(distant[True], distant.total())],
+    ]
+    print_table(f"{len(laws)} laws, with their problems taken out", ["Problems", 'First ten hits that "use" it'], rows)
 
 
 def print_sample(size: int, seed: int) -> None:

@@ -22,6 +22,10 @@ _LAST_SHOWN, _FIRST_PIECE = 2, 5
 _ROUGH = np.array([1.0, 1.0, 0.25, 0.7, 0.5, 0.3, 0.3, 0.3, 0.5, 0.3, 3.0])
 # A concept competes for a formula with this much, plus the rough score of its words.
 _BARE_CLAIM = 0.7
+# The least weight of a word that is shown as evidence, and the least claim to a formula that is quoted as a use.
+_WORTH_SHOWING, _WORTH_QUOTING = 0.15, 0.12
+# Nor is a formula quoted if another concept's form fits it clearly better, as that of weight fits G=mg.
+_NEARLY_AS_STRONG = 0.7
 
 
 @allocating_kernel
@@ -96,7 +100,7 @@ def gather(
                 else:
                     own[4 if parts & _OPTION else 5 if parts & _WRONG else 6] += weight
                 own[7] += weight * np.log(max(term.count, 1))
-                if parts and holder.channel <= _LAST_SHOWN:
+                if parts and holder.channel <= _LAST_SHOWN and (holder.channel == 0 or weight >= _WORTH_SHOWING):
                     worth, place = _ROUGH[holder.channel] * weight + (2.0 if holder.channel == 0 else 0.0), TERMS_KEPT
                     while place > 0 and worths[slot, place - 1] < worth:
                         if place < TERMS_KEPT:
@@ -108,12 +112,14 @@ def gather(
                         shown_terms[passage, slot, place, 0] = at
                         shown_terms[passage, slot, place, 1] = holder.channel
 
+        quoted = np.full(width, _WORTH_QUOTING)
         strengths, best_hits, kinds = np.zeros(width), np.zeros(width, np.int64), np.zeros(width, np.int64)
         for at in range(formula_starts[passage], formula_starts[passage + 1]):
-            formula, winner = formulas[at], 0.0
+            formula, winner, strongest = formulas[at], 0.0, 0.0
             strengths[:] = 0
             for number in range(hit_starts[formula.formula], hit_starts[formula.formula + 1]):
                 hit = hits[number]
+                strongest = max(strongest, hit.strength)
                 for owner in owners[owner_starts[hit.form] : owner_starts[hit.form + 1]]:
                     slot = slots[owner.concept]
                     winner = max(winner, hit.strength * (_BARE_CLAIM + words[owner.concept]))
@@ -130,8 +136,11 @@ def gather(
                     own[5] += claim if formula.parts == _WRONG else 0.0
                     own[6] = max(own[6], claim if kinds[slot] == 0 else 0.0)
                     own[7] = max(own[7], claim if kinds[slot] == 3 else 0.0)
-                    if claim > own[2] and formula.parts != _WRONG:
-                        own[2] = claim
+                    if formula.parts == _WRONG:
+                        continue
+                    own[2] = max(own[2], claim)
+                    if claim > quoted[slot] and strengths[slot] >= _NEARLY_AS_STRONG * strongest:
+                        quoted[slot] = claim
                         shown_formulas[passage, slot, 0], shown_formulas[passage, slot, 1] = at, best_hits[slot]
         for concept in touched[:count]:
             rough[concept], words[concept], slots[concept] = 0.0, 0.0, -1

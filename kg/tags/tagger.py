@@ -9,15 +9,12 @@ from kg.index.segments import Segment
 from kg.tags.candidates import Array, Gatherer
 from kg.tags.deciding import Decision
 from kg.tags.fitted import Model
-from kg.tags.kernels import CLAIMS
 from kg.tags.knowledge import CHANNELS, Knowledge
 from kg.tags.table import CLAIM, Table
 from kg.tags.thresholds import MAIN_TAG_SCORE, MOST_TAGS, TAG_SCORE
 
 # A concept that is less likely than both of these is not even kept for ranking.
 LEAST_PROBABILITY, LEAST_SHARE = 0.1, 0.005
-# A concept that wins less of a formula is not said to be used in it.
-QUOTED_CLAIM = 0.12
 # Sums may differ in their last bits with a passage's place in its segment. Rounding keeps the tags the same.
 DECIMALS = 3
 
@@ -70,8 +67,8 @@ def _claims(gatherer: Gatherer, decision: Decision) -> Array:
     claims["term"], claims["term_row"] = terms["term"], terms["row"]
     claims["names"] = (found.shown_terms[kept][..., 1] == CHANNELS.index("name")).sum(axis=1)
 
-    is_quoted = found.claims[kept][:, CLAIMS.index("best claim")] >= QUOTED_CLAIM
-    shown = np.where(is_quoted[:, None], found.shown_formulas[kept], -1)
+    shown = found.shown_formulas[kept]
+    is_quoted = shown[:, 0] >= 0
     formulas, hits = _rows(gatherer.formulas, shown[:, 0]), _rows(gatherer.hits, shown[:, 1])
     claims["formula"][is_quoted] = gatherer.segment.formula_hashes[formulas["formula"][is_quoted]]
     claims["formula_row"], claims["form"], claims["level"] = formulas["row"], hits["form"], hits["level"]

@@ -46,7 +46,9 @@ def _telling(index: Index, seeds: NDArray[np.intp], trust: Floats) -> tuple[NDAr
     hashes, owners = index.passage_terms(seeds.astype(np.int32))
     features, which, holders = np.unique(hashes, return_inverse=True, return_counts=True)
     features, share = features[holders > 1], np.bincount(which, trust[owners])[holders > 1]
-    lift = np.log((share + 0.01) / (index.frequencies(features) / index.size + 0.01))
+    frequencies = index.frequencies(features)
+    is_common = frequencies > TUNING.commonest * index.size + TUNING.small_store
+    lift = np.where(is_common, 0, np.log((share + 0.01) / (frequencies / index.size + 0.01)))
     weights: Floats = np.round(share * lift, 9)
     best = np.argsort(-weights, kind="stable")[: TUNING.features]
     best = best[weights[best] > 0]

@@ -28,6 +28,8 @@ class Tuning:
     # It uses so many of their most telling words and shapes, and so many of their concepts.
     features: int = 120
     kindred_concepts: int = 12
+    # A word or shape that a larger share of the passages has tells little, and would take most of the time.
+    commonest: float = 0.06
     ridge: float = 20.0
     # In a store of this many passages feedback counts half: a few documents cannot tell what is typical.
     small_store: int = 300

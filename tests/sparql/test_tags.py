@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 import pytest
 from pyoxigraph import NamedNode, RdfFormat, parse
@@ -31,6 +32,12 @@ PROBLEMS = {
     "squares": "用平方差公式计算 $(x+3)(x-3)$。\n\n解：$(x+3)(x-3)=x^2-9$。",
     "speeds": "比较三个数的大小：已知 $v_3>v_2$，$v_2>v_1$，哪个数最大？",
     "buffer": "溶液中能大量共存的是\n\nA. $\\ce{Ba^2+}$、$\\ce{SO4^2-}$\n\nB. $\\ce{Na+}$、$\\ce{Cl-}$\n\n答案：B",
+    "first": "$c^2=b^2+a^2$",
+    "other": "在直角三角形中，斜边为 $c$。\n\n由勾股定理，$a^2+b^2=c^2$。",
+    "floating": "木块漂浮在水面，排开水的体积是多少？\n\n解：$G=mg$，由阿基米德原理，浮力等于排开水的重力。",
+    "option": "小球落地时的速度是多少？\n\nA. 5 m/s\n\nB. 动能定理\n\n答案：A\n\n解析：代入数据。",
+    "solution": "小球落地时的速度是多少？\n\nA. 5 m/s\n\nB. 6 m/s\n\n答案：A\n\n解析：由动能定理，代入数据。",
+    "ball": "小球在液体中下落，求阻力。\n\n解：$f=7\\pi\\zeta r^5$。",
     "legs": "Two Right Triangles share a hypotenuse. By Pythagoras' theorem, $AB^2+BC^2=AC^2$. Find the legs.",
 }
 
@@ -55,6 +62,11 @@ def names(generation, id):
 @pytest.fixture(scope="module")
 def bank(store_of):
     return store_of(PROBLEMS)
+
+
+@pytest.fixture
+def own_bank(bank, tmp_path):
+    return type(bank)(shutil.copytree(bank.path, tmp_path / "store"))
 
 
 @pytest.mark.parametrize("name", ["勾股定理", "牛顿第二定律", "牛顿运动定律", "欧姆定律", "杠杆原理"])
@@ -106,18 +118,16 @@ def test_tags_do_not_depend_on_what_else_the_store_holds(bank, store_of):
     assert all_tags(bank.generation, 0.2).items() <= all_tags(crowded.generation, 0.2).items()
 
 
-def test_reasons_quote_the_document_as_it_is_written(store_of):
-    store = store_of(
-        {"first": "$c^2=b^2+a^2$", "other": "在直角三角形中，斜边为 $c$。\n\n由勾股定理，$a^2+b^2=c^2$。"}, PROBLEMS
-    )
-    reasons = {hit["id"]: " ".join(hit["reasons"]) for hit in store.result("Pythagorean theorem")["hits"]}
+def test_reasons_quote_the_document_as_it_is_written(bank):
+    reasons = {hit["id"]: " ".join(hit["reasons"]) for hit in bank.result("Pythagorean theorem")["hits"]}
     assert "$a^2+b^2=c^2$" in reasons["other"]
     assert "Pythagoras' theorem" in reasons["legs"] and "Right Triangles" in reasons["legs"]
-    assert not any("提到方差" in reason for hit in store.result("方差")["hits"] for reason in hit["reasons"])
+    assert "G=mg" not in " ".join(bank.result("阿基米德原理")["hits"][0]["reasons"])
+    assert not any("提到方差" in reason for hit in bank.result("方差")["hits"] for reason in hit["reasons"])
 
 
-def test_corrections_overrule_the_tagger_everywhere(store_of):
-    store = store_of(PROBLEMS)
+def test_corrections_overrule_the_tagger_everywhere(own_bank):
+    store = own_bank
     before = all_tags(store.generation)
     assert users(store.generation, LAWS) == {"block"}
     correct_tags(Store(store.path), ["block"], {LAWS: "reject"})
@@ -137,8 +147,8 @@ ENTRY = """c:zorb_law a s:fluids ; gg:stage gg:senior ; skos:prefLabel "佐布�
     gg:context "小球, 液体"@zh ; gg:main "f=7\\\\pi\\\\zeta r^5" ."""
 
 
-def test_tags_follow_the_ontology(store_of):
-    store = store_of(PROBLEMS | {"ball": "小球在液体中下落，求阻力。\n\n解：$f=7\\pi\\zeta r^5$。"})
+def test_tags_follow_the_ontology(own_bank):
+    store = own_bank
     before, law = all_tags(store.generation), CONCEPT.zorb_law.value
     for triples, expected in (
         ([quad.triple for quad in parse(PROLOGUE + ENTRY, RdfFormat.TURTLE)], {"ball"}),
@@ -151,8 +161,8 @@ def test_tags_follow_the_ontology(store_of):
     assert all_tags(store.generation) == before
 
 
-def test_a_removed_document_leaves_no_tag_behind(gougu, store_of):
-    store = store_of(PROBLEMS)
+def test_a_removed_document_leaves_no_tag_behind(gougu, own_bank):
+    store = own_bank
     gougu("remove", "block", "--store", store.path)
     generation = type(store)(store.path).generation
     assert not any(generation.triples.quads_for_pattern(None, NamedNode("urn:gougu:ns#concept"), NamedNode(NEWTON)))
@@ -171,6 +181,21 @@ def test_the_total_is_what_paging_lists_and_a_filter_gives_a_subset(sample, mode
     for filters in ({"subject": ("物理",)}, {"section": ("力与运动定律",)}, {"source": ("problems-en.jsonl",)}):
         some = sample.ids(query, mode=mode, **filters)
         assert some == [id for id in everything if id in some]
+
+
+def test_formula_mode_lists_as_many_as_its_total_says(sample, monkeypatch):
+    monkeypatch.setattr("sparql.ranking.scoring.FORMULA_DEPTH", 5)
+    for query in ("F=ma", "a^2+b^2=c^2", "\\sin x"):
+        listed = sample.ids(query, mode="formula")
+        pages = [sample.result(query, mode="formula", limit=2, offset=offset) for offset in (0, 2, 4, 6)]
+        assert [hit["id"] for page in pages for hit in page["hits"]] == listed
+        assert {page["total"] for page in pages} == {len(listed)} <= {1, 2, 3, 4, 5}
+
+
+def test_a_name_in_a_wrong_option_counts_less_than_one_in_the_solution(bank):
+    scores = {id: dict(tags) for id, tags in all_tags(bank.generation, 0.1).items()}
+    law = CONCEPT.work_energy_theorem.value
+    assert scores["solution"][law] > scores["option"].get(law, 0)
 
 
 def test_a_plan_of_ones_own_clues_still_finds_and_is_corrected(sample):
