@@ -14,14 +14,13 @@ import jieba
 import numpy as np
 
 from benchmarks.fitting import banks, tag_quality
-from benchmarks.fitting.ranker import Judged, fit_ranker, judged_topics
+from benchmarks.fitting.ranker import Judged, fit_ranker, judged_topics, ranked_run
 from benchmarks.fitting.tagger import fit_tagger, labelled, retag
 from benchmarks.measuring import print_table
 from kg.store.generations import KNOWLEDGE
 from kg.tags.fitted import Model
 from kg.tags.knowledge import Knowledge
 from sparql import evaluation
-from sparql.engine.functions import Functions
 from sparql.evaluation import Judgements, Run
 from sparql.requests import MAX_LIMIT, Request
 
@@ -96,15 +95,10 @@ def ranking_row(name: str, judged: dict[str, list[Judged]], ablations: dict[str,
     models = fit_ranker(own for other in judged if other not in (name, TWINS.get(name)) for own in judged[other])
     runs = []
     for without in ((), *ablations.values()):
-        # Finding each hit's evidence would take most of the time, and no measure reads it.
-        with ranking_by(models, without), patch.multiple(Functions, paragraph=_nothing, evidence=_nothing):
-            runs.append(evaluation.run_topics(banks.opened(name), topics, Request("", limit=DEPTH)))
+        with ranking_by(models, without):
+            runs.append(ranked_run(banks.opened(name), topics, DEPTH))
     cells = [mean_precision(run, judgements) for run in (*keyword_runs(name, topics).values(), *runs)]
     return [name, len(topics), *cells[:3], mean_precision(runs[0], judgements, 200), *cells[3:]]
-
-
-def _nothing(*_: object) -> None:
-    return None
 
 
 def report_published_modes() -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
+from pyoxigraph import Literal
 
 from benchmarks.fitting import banks
 from benchmarks.fitting.learning import Array, Loss, fit
@@ -13,6 +14,7 @@ from formulas.errors import GouguError
 from kg.store.generations import Generation
 from kg.tags.fitted import Model, apply, softmax
 from sparql import evaluation
+from sparql.engine.functions import Functions
 from sparql.engine.running import select
 from sparql.ranking.scoring import Scorer
 from sparql.ranking.topics import KINDS, Topic
@@ -53,6 +55,22 @@ def _topics(generation: Generation, query: str) -> list[Topic]:
     with patch.object(Scorer, "scores", scores), suppress(GouguError):
         select(generation, prepare(generation, Request(query))[1])
     return found
+
+
+def ranked_run(generation: Generation, topics: dict[str, str], depth: int) -> evaluation.Run:
+    """The hits of `ranked`, read off each query's ranking. Explaining them would take most of the time."""
+    run: evaluation.Run = {topic: {} for topic in topics}
+
+    def count(functions: Functions, plan: Literal) -> Literal:
+        scores = functions._ranking(plan).scores
+        run[topic] = {generation.index.id(at): scores.item(at) for at in generation.index.best_documents(scores, depth)}
+        return Literal(0)
+
+    with patch.object(Functions, "count", count):
+        for topic in topics:
+            with suppress(GouguError):
+                select(generation, prepare(generation, Request(topics[topic]))[1])
+    return run
 
 
 def _all_right(right: Array, allowed: Array, weights: Array) -> Loss:

@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.fitting import banks
 from benchmarks.fitting.judgements import MAIN, WRONG, judgements
+from benchmarks.fitting.ranker import ranked_run
 from benchmarks.fitting.tagger import Labelled, fit_tagger, retag
 from benchmarks.measuring import print_table
 from kg.schooling import STAGES, SUBJECTS, named_in
@@ -17,9 +18,8 @@ from kg.store.generations import Generation
 from kg.tags.knowledge import Knowledge
 from kg.tags.lookup import Claim
 from kg.text.words import as_term
-from sparql import evaluation
 from sparql.catalogue import describe, find_concept
-from sparql.requests import USES_SCORE, Request
+from sparql.requests import USES_SCORE
 from sparql.tagging import tags_by_document
 
 FOLDS = 5
@@ -109,7 +109,7 @@ def report_absent_laws() -> None:
     labels = {label for own in paths.values() for label in own[0] if _LAW.search(label)}
     laws = {label: label for label in sorted(labels) if as_term(label) in generation.lexicon.names}
     judged, distant = Counter[bool](), Counter[bool]()
-    for law, scores in evaluation.run_topics(generation, laws, Request("", limit=1000)).items():
+    for law, scores in ranked_run(generation, laws, 1000).items():
         concepts = generation.tags.with_narrower(find_concept(generation, law))
         others = [id for id in scores if id in judgements() and not any(map(judgements()[id].get, concepts))]
         judged.update(scores[id] >= USES_SCORE for id in others[:10])

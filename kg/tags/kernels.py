@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching.compiling import allocating_kernel
+from formulas.matching.sfe import Level
 from kg.tags.table import TERMS_KEPT
 
 Array = NDArray[Any]
@@ -24,8 +25,9 @@ _ROUGH = np.array([1.0, 1.0, 0.25, 0.7, 0.5, 0.3, 0.3, 0.3, 0.5, 0.3, 3.0])
 _BARE_CLAIM = 0.7
 # The least weight of a word that is shown as evidence, and the least claim to a formula that is quoted as a use.
 _WORTH_SHOWING, _WORTH_QUOTING = 0.15, 0.12
-# Nor is a formula quoted if another concept's form fits it clearly better, as that of weight fits G=mg.
+# Nor is a formula quoted if another concept's form fits it clearly better, or exactly, as that of weight fits G=mg.
 _NEARLY_AS_STRONG = 0.7
+_EXACT = int(Level.EXACT)
 
 
 @allocating_kernel
@@ -115,11 +117,12 @@ def gather(
         quoted = np.full(width, _WORTH_QUOTING)
         strengths, best_hits, kinds = np.zeros(width), np.zeros(width, np.int64), np.zeros(width, np.int64)
         for at in range(formula_starts[passage], formula_starts[passage + 1]):
-            formula, winner, strongest = formulas[at], 0.0, 0.0
+            formula, winner, strongest, exactly = formulas[at], 0.0, 0.0, 0
             strengths[:] = 0
             for number in range(hit_starts[formula.formula], hit_starts[formula.formula + 1]):
                 hit = hits[number]
                 strongest = max(strongest, hit.strength)
+                exactly = max(exactly, hit.quality if hit.level == _EXACT else 0)
                 for owner in owners[owner_starts[hit.form] : owner_starts[hit.form + 1]]:
                     slot = slots[owner.concept]
                     winner = max(winner, hit.strength * (_BARE_CLAIM + words[owner.concept]))
@@ -139,7 +142,8 @@ def gather(
                     if formula.parts == _WRONG:
                         continue
                     own[2] = max(own[2], claim)
-                    if claim > quoted[slot] and strengths[slot] >= _NEARLY_AS_STRONG * strongest:
+                    fits_best = hits[best_hits[slot]].level == _EXACT or hits[best_hits[slot]].quality > exactly
+                    if claim > quoted[slot] and fits_best and strengths[slot] >= _NEARLY_AS_STRONG * strongest:
                         quoted[slot] = claim
                         shown_formulas[passage, slot, 0], shown_formulas[passage, slot, 1] = at, best_hits[slot]
         for concept in touched[:count]:
