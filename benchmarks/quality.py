@@ -73,7 +73,7 @@ def keyword_runs(name: str, topics: dict[str, str]) -> dict[str, Run]:
 @contextmanager
 def ranking_by(models: dict[str, Model], without: tuple[str, ...] = ()) -> Iterator[None]:
     kept = {
-        name: {signal: [0.0] if signal.startswith(without) else row for signal, row in model.items()}
+        name: {signal: 0.0 if signal.startswith(without) else weight for signal, weight in model.items()}
         for name, model in models.items()
     }
     with patch("sparql.ranking.scoring.weights", lambda: kept):

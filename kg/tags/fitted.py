@@ -1,4 +1,4 @@
-"""The two data files that `python -m benchmarks.fit` writes, and the small models whose weights they hold."""
+"""The two data files that `python -m benchmarks.fit` writes, and the linear models whose weights they hold."""
 
 import json
 from collections.abc import Mapping
@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-# By signal: its own weight, and then its weight in each hidden unit. Two further rows are named below.
-Model = Mapping[str, list[float]]
-BIAS, OUTPUT = "(bias)", "(output)"
+# A weight for each signal, and one that is always added.
+Model = Mapping[str, float]
+BIAS = "(bias)"
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # For the ontology's terms and forms: the share of problems that hold each, in the subject where it is commonest.
@@ -25,12 +25,11 @@ def weights() -> dict[str, Model]:
 
 
 def apply(model: Model, signals: Mapping[str, NDArray[Any]]) -> Floats:
-    """The weighted sum of the signals, plus what the hidden units add, if the model has any."""
-    names = [name for name in model if name not in (BIAS, OUTPUT)]
-    columns = np.array([signals[name] for name in names], dtype=np.float64)
-    sums = np.tensordot(columns, np.array([model[name] for name in names]), (0, 0)) + model[BIAS]
-    result: Floats = sums[..., 0] + np.tanh(sums[..., 1:]) @ model[OUTPUT] if OUTPUT in model else sums[..., 0]
-    return result
+    """The weighted sum of the signals."""
+    result: Any = model[BIAS]
+    for name in [name for name in model if name != BIAS]:
+        result = result + np.float64(model[name]) * signals[name]
+    return np.asarray(result)
 
 
 def logistic(logits: Floats) -> Floats:

@@ -69,10 +69,11 @@ class Library:
         return found
 
     def triples(self):
-        """All that is said of documents, paragraphs, formulas and sources. The rest must be the ontology alone."""
+        """All that is said of documents, their parts and tags, and sources. The rest must be the ontology alone."""
         generation = self.store.current()
         triples, kinds = generation.triples, (GG.Document, GG.Paragraph, GG.Formula, GG.Source)
         nodes = [node for kind in kinds for node in subjects(triples, RDF.type, kind)]
+        nodes += [quad.object for quad in triples.quads_for_pattern(None, GG.has_tag, None)]
         own = {quad for node in nodes if node.value.startswith(CORPUS_NODES) for quad in facts_about(triples, node)}
         assert size_of(generation) - len(own) == self.size_when_empty
         # Former marks are the one trace of a store's history.
