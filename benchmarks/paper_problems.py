@@ -14,8 +14,6 @@ from loaders.reading import Options, load
 from loaders.source import Source
 
 DATA = (Path(__file__).parents[2] / "shared" / "data").resolve()
-# Where the list disagrees with the file, the file is right.
-CORRECTED = {"science-2019.docx": (39, "it ends with a problem 39, which repeats the beginning of 38")}
 
 _GIVES_AWAY = re.compile(r"[【\[](?:答案|解析|详解|分析|点睛)|故选|故答案|参考答案|[(（]\s+[A-D]{1,4}\s+[)）]")
 _LETTERS = re.compile(r"(?:[【\[]答案[】\]])?\s*([A-E]{1,5})[;；]?")
@@ -42,7 +40,7 @@ def row_of(path: Path, listed: str) -> tuple[object, ...]:
     problems = [document for document in found if isinstance(document, Document) and document.is_problem]
     return (
         path.name,
-        CORRECTED[path.name][0] if path.name in CORRECTED else int(listed) if listed else "",
+        int(listed) if listed else "",
         len(problems),
         sum(problem.has_answer for problem in problems),
         sum(map(has_own_answer, problems)),
@@ -63,8 +61,6 @@ def main() -> None:
     print_table("Problems", header, rows)
     counted = [row for row in rows if row[1]]
     print(f"{sum(row[1] == row[2] for row in counted)} of {len(counted)} papers give their listed number of problems.")
-    for name, (count, reason) in CORRECTED.items():
-        print(f"{name} is counted as having {count}: {reason}.")
 
 
 if __name__ == "__main__":

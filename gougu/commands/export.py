@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, cast
 
 import click
 
-from gougu.commands.options import printable, store_option
+from gougu.commands.options import amount, printable, store_option
 
 if TYPE_CHECKING:
     from kg.store.generations import Store
@@ -103,7 +103,7 @@ def backup(output: Path, store: "Store") -> None:
         with archive.open(BACKUP_TRIPLES, "w", force_zip64=True) as member:
             count = write_export(generation, Selection(vectors=False), RdfFormat.N_QUADS, member)
         figures = pack_files(archive, generation)
-    _tell(f"Wrote {count:,} triples and {figures:,} figures to {output}.")
+    _tell(f"Wrote {count:,} triples and {amount(figures, 'figure')} to {output}.")
 
 
 @click.command()
@@ -121,7 +121,7 @@ def restore(file: Path, store: "Store", replace: bool) -> None:
     from kg.store.copies import restoring
 
     restored = restoring.restore(store, file, replace=replace)
-    click.echo(f"Restored {restored.documents:,} documents and {restored.named_graphs:,} named graphs.")
+    click.echo(f"Restored {amount(restored.documents, 'document')} and {amount(restored.named_graphs, 'named graph')}.")
     if restored.foreign:
         _tell(f"{restored.foreign:,} triples that gougu did not write are now in your own default graph.")
     if restored.notes:

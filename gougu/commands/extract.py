@@ -122,6 +122,8 @@ def _load(path: Path, options: "Options") -> Iterator["Document | Fault"]:
 
 
 def _describe(document: "Document") -> dict[str, Any]:
+    from gougu.structure import document_structure, paragraph_structure
+
     paragraphs = [
         {
             "text": paragraph.text,
@@ -131,7 +133,7 @@ def _describe(document: "Document") -> dict[str, Any]:
             "page": paragraph.page,
             "role": paragraph.role,
             "figures": [figure.name for figure in paragraph.figures],
-            **_structure(paragraph),
+            **paragraph_structure(paragraph),
         }
         for paragraph in document.paragraphs
     ]
@@ -139,21 +141,8 @@ def _describe(document: "Document") -> dict[str, Any]:
         "id": document.id,
         "title": document.title,
         "metadata": document.metadata,
-        "is_problem": document.is_problem,
-        "problems": [problem._asdict() for problem in document.problems],
+        **document_structure(document),
         "paragraphs": paragraphs,
-    }
-
-
-def _structure(paragraph: "Paragraph") -> dict[str, Any]:
-    return {
-        "subquestion": paragraph.subquestion,
-        "is_material": paragraph.is_material,
-        "cells": [cell._asdict() for cell in paragraph.cells],
-        "figure_places": [
-            {"at": figure.at, "width": figure.width, "height": figure.height, "is_formula": figure.is_formula}
-            for figure in paragraph.figures
-        ],
     }
 
 

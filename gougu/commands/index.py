@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gougu.commands.extract import PARTIAL_IMPORT, reading_options
-from gougu.commands.options import json_option, print_json, store_option
+from gougu.commands.options import amount, json_option, print_json, store_option
 from gougu.commands.reporting import print_faults, print_files, print_recovery, report_json
 
 if TYPE_CHECKING:
@@ -59,10 +59,11 @@ def index(
     else:
         print_files(report.by_file)
         click.echo(
-            f"Indexed {report.documents:,} documents, {report.paragraphs:,} paragraphs and {report.formulas:,} formulas"
-            f" from {report.files:,} files ({report.unchanged_files:,} unchanged); removed {report.removed:,}.\n"
-            f"Could not read {report.skipped:,} files or records and {report.unread_formulas:,} formulas."
-            f" The store holds {report.total_documents:,} documents."
+            f"Indexed {amount(report.documents, 'document')}, {amount(report.paragraphs, 'paragraph')}"
+            f" and {amount(report.formulas, 'formula')} from {amount(report.files, 'file')}"
+            f" ({report.unchanged_files:,} unchanged); removed {report.removed:,}.\n"
+            f"Could not read {report.skipped:,} files or records and {amount(report.unread_formulas, 'formula')}."
+            f" The store holds {amount(report.total_documents, 'document')}."
         )
         print_recovery(report)
     if report.skipped:
@@ -76,7 +77,10 @@ class _Progress:
         self._shown = time.monotonic()
 
     def __call__(self, report: "Report") -> None:
-        line = f"{report.files:,} files, {report.documents:,} documents, {report.formulas:,} formulas…"
+        line = ", ".join(
+            map(amount, (report.files, report.documents, report.formulas), ("file", "document", "formula"))
+        )
+        line += "…"
         if sys.stderr.isatty():
             click.echo(f"\r{line}", err=True, nl=False)
         elif time.monotonic() > self._shown + 5:

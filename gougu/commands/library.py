@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gougu.commands.options import json_option, print_json, printable, store_option
+from gougu.commands.options import amount, json_option, print_json, printable, store_option
 from gougu.commands.reporting import counted, print_faults, print_files, print_recovery, worded
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def remove(ids: tuple[str, ...], store: "Store") -> None:
     from kg.store.editing.managing import remove_documents
 
     report = remove_documents(store, ids)
-    click.echo(f"Removed {report.removed:,} documents.")
+    click.echo(f"Removed {amount(report.removed, 'document')}.")
     print_recovery(report)
 
 
@@ -128,7 +128,7 @@ def recover(given: str, document: str, store: "Store") -> None:
     report = managing.recover(store, given, document)
     print_faults(fault for fault in report.faults if fault.kind == "note")
     print_files(report.by_file)
-    click.echo(f"Brought back {report.documents:,} documents.")
+    click.echo(f"Brought back {amount(report.documents, 'document')}.")
     print_recovery(report)
 
 
@@ -166,7 +166,9 @@ def erase(ids: tuple[str, ...], store: "Store", removed: bool) -> None:
     from kg.store.editing import erasing
 
     erased = erasing.erase(store, ids, all_removed=removed)
-    click.echo(f"Erased {erased.documents:,} documents, and {erased.removed:,} that had been removed or replaced.")
+    click.echo(
+        f"Erased {amount(erased.documents, 'document')}, and {erased.removed:,} that had been removed or replaced."
+    )
     if erased.originals:
         click.echo(printable(f"Delete the original of {', '.join(erased.originals)}, or indexing will read it again."))
     if erased.copies:

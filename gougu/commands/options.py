@@ -51,6 +51,10 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
 
 
+def amount(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def printable(text: str) -> str:
     """One line, with nothing in it that a terminal would obey."""
     return " ".join("".join(mark if mark.isprintable() else " " for mark in text).split())

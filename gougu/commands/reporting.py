@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gougu.commands.options import printable
+from gougu.commands.options import amount, printable
 
 if TYPE_CHECKING:
     from kg.store.library.reports import Alike, FileReport, Report
@@ -29,8 +29,12 @@ def report_json(report: "Report") -> dict[str, Any]:
 
 def counted(line: "FileReport") -> str:
     problems, answered, formulas, unread, figures = line.tally
-    whole = f"{problems:,} problems, {answered:,} with an answer" if problems else f"{line.documents:,} documents"
-    return f"{whole}; {formulas:,} formulas read, {unread:,} unread; {figures:,} figures"
+    whole = (
+        f"{amount(problems, 'problem')}, {answered:,} with an answer"
+        if problems
+        else amount(line.documents, "document")
+    )
+    return f"{whole}; {amount(formulas, 'formula')} read, {unread:,} unread; {amount(figures, 'figure')}"
 
 
 def print_files(lines: Sequence["FileReport"]) -> None:

@@ -8,6 +8,7 @@ from typing import TypedDict, get_args
 from formulas.comparison import Comparison, compare_formulas
 from formulas.errors import GouguError
 from gougu.server.parameters import Parameters, search_request, single
+from gougu.structure import DocumentStructure, ParagraphStructure, document_structure, paragraph_structure
 from kg.documents import has_document, read_document
 from kg.parts import paragraph_count
 from kg.store.editing.corrections import Verdict
@@ -26,7 +27,7 @@ MAX_PARAGRAPHS = 50_000
 Answerer = Callable[[Generation, Parameters], object]
 
 
-class ParagraphAnswer(TypedDict):
+class ParagraphAnswer(ParagraphStructure):
     text: str
     heading: str
     role: str
@@ -36,7 +37,7 @@ class ParagraphAnswer(TypedDict):
     figures: list[str]
 
 
-class DocumentAnswer(TypedDict):
+class DocumentAnswer(DocumentStructure):
     id: str
     title: str
     source: str
@@ -86,6 +87,7 @@ def document(generation: Generation, parameters: Parameters) -> DocumentAnswer:
             page=paragraph.page,
             spans=list(paragraph.formulas),
             figures=[figure.name for figure in paragraph.figures],
+            **paragraph_structure(paragraph),
         )
         for paragraph in stored.paragraphs
     ]
@@ -96,6 +98,7 @@ def document(generation: Generation, parameters: Parameters) -> DocumentAnswer:
         metadata=list(stored.metadata),
         paragraphs=paragraphs,
         total=total,
+        **document_structure(stored),
     )
 
 

@@ -9,6 +9,7 @@ from loaders.office import pasted
 from loaders.office.blanks import write_blanks
 from loaders.office.numbering import Numbering
 from loaders.office.package import Package, attribute, setting
+from loaders.office.repair import repaired
 from loaders.office.runs import SKIPPED, Runs
 from loaders.office.styles import Styles
 from loaders.piece import Piece
@@ -44,7 +45,12 @@ class _Reader:
 
     def read(self) -> list[Block]:
         main = next(iter(self._package.links("", "/officeDocument").values()), "word/document.xml")
-        document = self._package.xml(main)
+        try:
+            document = self._package.xml(main)
+        except limits.Unreadable:
+            if (document := repaired(self._package.read(main))) is None:
+                raise
+            self._manuscript.report("note", "", "its XML is not well-formed and was repaired; check its equations")
         if document is None or name_of(document) != "document":
             raise self._package.damaged()
         blocks = self._read_part(main, document)

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from loaders import figures
 from loaders.documents.elements import Element, name_of
 from loaders.lengths import stated_size, style_of
-from loaders.model import Size, View
+from loaders.model import Figure, Size, View
 from loaders.office.package import Package, attribute
+from loaders.office.shapes import Shapes
 from loaders.text.manuscript import Manuscript
 
 _EMU_IN_A_POINT = 12_700
@@ -16,6 +18,7 @@ _NUMBER = re.compile(r"(-?\d{0,9}\.?\d{1,9})(fd?|%)?")
 # A chart, a diagram, or a figure put together from lines and shapes.
 _DRAWN = ("{*}chart", "{*}relIds", "{*}wgp", "{*}wpc", "{*}group")
 _STROKES = ("{*}chart", "{*}relIds", "{*}wsp", "{*}line", "{*}oval", "{*}rect", "{*}polyline", "{*}arc")
+_LONGEST_LABEL = 6
 
 
 class Pictures:
@@ -23,6 +26,27 @@ class Pictures:
         self._package = package
         self._links = links
         self._manuscript = manuscript
+        self._shapes: Shapes | None = None
+
+    def drawn(self, element: Element) -> str:
+        """The token for a group of shapes and the pictures among them; "" if it is none or cannot be drawn."""
+        holder = next(element.iterancestors("{*}AlternateContent"), element)
+        group = next(holder.iter("{*}group"), None)
+        if group is None or not any(map(_is_stroke, group.iter(*_STROKES, "{*}shape", "{*}curve"))):
+            return ""
+        self._shapes = self._shapes or Shapes(element.getroottree().getroot(), self._inside_drawing)
+        svg, size = self._shapes.svg(group) or (b"", (0, 0))
+        if not svg or not (figure := figures.figure_of(svg, size)):
+            return ""
+        # The letters at a figure's corners are now in its picture, and would only be stray lines in the text.
+        for box in list(holder.iter("{*}txbxContent")):
+            if len("".join(text.text or "" for text in box.iter("{*}t"))) <= _LONGEST_LABEL:
+                box.clear()
+        return self._manuscript.picture("a drawing", figure.data, size)
+
+    def _inside_drawing(self, image: Element, size: Size) -> Figure | None:
+        data = self._package.read(self._links.get(attribute(image, "id"), ""))
+        return figures.figure_of(data, size, View(*_old_look(image)[1][:4]))
 
     def figures(self, element: Element) -> str:
         """The tokens for the pictures in a `drawing`, `pict` or `object`."""
@@ -48,6 +72,13 @@ class Pictures:
                 is_old = name_of(picture) == "imagedata"
                 size, view = _old_look(picture) if is_old else _look(picture)
                 yield self._links.get(link, ""), size, view
+
+
+def _is_stroke(shape: Element) -> bool:
+    """Whether it is a line of the figure, and not just the frame of a picture or of some text."""
+    has_picture = bool(attribute(shape.find("{*}imagedata"), "id"))
+    is_frame = shape.find("{*}textbox") is not None and shape.get("stroked") == "f"
+    return not (has_picture or is_frame or shape.get("type", "").endswith(("t75", "t202")))
 
 
 def _number(written: str | None) -> float:

@@ -119,7 +119,7 @@ class Runs:
             self._run(element)
         elif name == "oMath":
             written = omml.to_latex(element)
-            if name_of(element.getparent()) == "oMathPara":
+            if _is_displayed(element):
                 self._add_alone(written, display=True)
             else:
                 self._add_equation(written)
@@ -151,6 +151,9 @@ class Runs:
                 continue
             elif name in ("t", "sym") or name in _CHARACTERS:
                 self._characters(inner, name, properties)
+                for stray in inner:  # Some question sites put whole runs inside the text of a run.
+                    self._read(stray)
+                    self._add(Code(stray.tail or ""))
             else:
                 self._read(inner)
 
@@ -231,8 +234,11 @@ class Runs:
             found for found in inside.get("objectEmbed", ()) if _EQUATION_PROGRAM.match(attribute(found, "progId"))
         ]
         pictures = inside.get("blip", []) + inside.get("imagedata", [])
-        if len(objects) > 1 or len(pictures) > 1:
-            self._group(element, objects, pictures)
+        if drawn := self._pictures.drawn(element):
+            self._add(_Token(drawn))
+            self._group(objects, pictures, is_drawn=True)
+        elif len(objects) > 1 or len(pictures) > 1:
+            self._group(objects, pictures, is_drawn=False)
         elif (written := self._equation([*pictures, *objects], inside.get("shape", ()))) is not None:
             # Question sites replace single characters by their pictures, to hinder copying.
             if not objects and len(written) == 1 and not written.isalpha():
@@ -248,7 +254,7 @@ class Runs:
         elif figures := self._pictures.figures(element):
             self._add(_Token(figures))
 
-    def _group(self, element: Element, objects: list[Element], pictures: list[Element]) -> None:
+    def _group(self, objects: list[Element], pictures: list[Element], is_drawn: bool) -> None:
         """The equations of a drawing are its labels, so each stands alone."""
         owners = {attribute(found, "ShapeID"): found for found in objects}
         for picture in pictures:
@@ -259,7 +265,7 @@ class Runs:
                 self._add_alone(written)
             elif owner is not None:
                 self._add(_Token(self._pictures.unread(shape), _MATHTYPE))
-            else:
+            elif not is_drawn:
                 self._add(_Token(self._pictures.figures(shape)))
         for owner in owners.values():
             if (written := self._equation([owner], ())) is None:
@@ -281,6 +287,16 @@ class Runs:
             if self._objects[part] is not None:
                 return self._objects[part]
         return next((written for shape in shapes if (written := _office_math(shape.get("equationxml", "")))), None)
+
+
+def _is_displayed(equation: Element) -> bool:
+    """Some programs write every equation as a displayed one, even in the middle of a sentence."""
+    holder = equation.getparent()
+    if name_of(holder) != "oMathPara":
+        return False
+    paragraph = holder.getparent()
+    has_words = any(re.search(r"[^\W\d]", text.text or "") for text in paragraph.iterfind("{*}r/{*}t"))
+    return not has_words or len(holder.findall("{*}oMath")) > 1 or next(paragraph.iter("{*}br"), None) is not None
 
 
 def _kind(piece: _Piece) -> tuple[str, bool]:
@@ -319,8 +335,12 @@ def _description(inside: dict[str, list[Element]]) -> str:
 
 
 def _is_in_line(drawing: Element) -> bool:
+    """Whether a picture is as low as a formula. With no text beside it, only one of a single line's height is."""
     height = attribute(drawing.find("{*}inline/{*}extent"), "cy")
-    return bool(re.fullmatch("[0-9]{5,9}", height)) and _EMU_IN_A_LINE / 5 < int(height) <= _EMU_IN_A_LINE
+    if not re.fullmatch("[0-9]{5,9}", height) or not _EMU_IN_A_LINE / 5 < int(height) <= _EMU_IN_A_LINE:
+        return False
+    texts = (text for paragraph in drawing.iterancestors("{*}p") for text in paragraph.iter("{*}t"))
+    return int(height) <= _EMU_IN_A_LINE * 2 / 3 or any((text.text or "").strip() for text in texts)
 
 
 def _office_math(xml: str) -> str:

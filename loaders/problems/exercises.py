@@ -16,6 +16,8 @@ _SHARED = re.compile(
     r"|(?:完成|回答)(?:下面|下列|以下)(?:[两三四各]|\d)?(?:小题|题)[。.．:：]?$"
 )
 _OPENS_MATERIAL = re.compile(r"\W*(?:阅读|材料|(?i:read|use) the )")
+# An English worksheet gives one command for a run of bare expressions.
+_COMMAND = re.compile(r"[A-Z][a-z]+ [^.?:]{0,40}\b(?:each|the following)\b[^?]{0,80}[.:]")
 _CAPTION = re.compile(r"[(（]?第? ?(\d{1,3}) ?题图?[)）]?")
 _CAPTIONS = re.compile(rf"(?:{_CAPTION.pattern}\s*)+")
 _UNCOUNTED = 3
@@ -52,6 +54,8 @@ def gather(lines: list[Line], starts: list[int]) -> list[Exercise | Line]:
     for at, line in enumerate(lines):
         if at in beginnings and line.number:
             count += 1
+            if line.number.family == "chinese" and section and section.number:
+                section = None
             opened = Exercise(line.number._replace(value=line.number.value or count), [line], section)
             items.append(opened)
         elif line.is_break or opened is None:
@@ -83,6 +87,8 @@ def share_material(items: list[Exercise | Line]) -> list[Exercise | Line]:
             taken.update(lines)
             if before:
                 del before.lines[-len(lines) :]
+        if material and _COMMAND.fullmatch(material[0].text) and markers.ASKS.search(item.lines[0].words):
+            material = []
         if item.number.value <= last:
             item.material = material
         before, loose = item, []
@@ -102,6 +108,9 @@ def _introduction(lines: list[Line], first: Exercise, is_loose: bool) -> tuple[l
         if numbers[0] == first.number.value if numbers else not is_own and (is_loose or at > 0):
             start = 0 if is_loose and first.section else _start_of_material(lines, at)
             return lines[start:], numbers[1] if numbers else first.number.value + _UNCOUNTED - 1
+    is_bare = first.number.family != "named" and not markers.ASKS.search(first.lines[0].words)
+    if is_bare and lines and _COMMAND.fullmatch(lines[-1].words) and markers.ASKS.match(lines[-1].words):
+        return lines[-1:], 999
     # A section that is named for a situation, and not for a type of problem, begins by describing it.
     heading = first.section
     is_situation = is_loose and heading and heading.number and not re.search("题|分[)）]", heading.words)

@@ -1,6 +1,7 @@
 """What a paper says of a problem: its type, marks, year, region and difficulty."""
 
 import re
+from functools import lru_cache
 
 from loaders.model import BLANK
 from loaders.problems import markers
@@ -11,7 +12,7 @@ TYPES = {
     "multiple choice": "多选|多项|双选|不定项|(?i:select all|multiple (?:answer|response))",
     "single choice": "单选|单项",
     "choice": "(?<!非)选择|选一选|(?i:multiple.choice)",
-    "true or false": "判断|(?i:true.{1,4}false)",
+    "true or false": "判断|判一判|辨一辨|(?i:true.{1,4}false)",
     "experiment": "实验|探究",
     "blank": "填空|填一填|(?i:fill in)",
     "worked": "解答|计算|证明|应用|简答|问答|论述|解决.{0,2}问题|(?i:free.response|short.answer)",
@@ -20,14 +21,18 @@ REGIONS = (
     "北京 天津 上海 重庆 河北 山西 辽宁 吉林 黑龙江 江苏 浙江 安徽 福建 江西 山东 河南 湖北 湖南 "
     "广东 海南 四川 贵州 云南 陕西 甘肃 青海 台湾 内蒙古 广西 西藏 宁夏 新疆 香港 澳门 全国"
 )
-_FIELDS = {"题型": "type", "分值": "marks", "年份": "year", "地区": "region"}
+_FIELDS = {"题型": "type", "分值": "marks", "年份": "year", "地区": "region", "来源": "origin"}
 _TYPES = {name: re.compile(words) for name, words in TYPES.items()}
 _REGION = re.compile(REGIONS.replace(" ", "|"))
 _YEAR = re.compile(r"(?<!\d)(?:19[5-9]|20[0-9])\d(?![\d分])")
+# Question sites name the school year: 23-24高一上.
+_SCHOOL_YEAR = re.compile(r"^([012]\d)-[0-3]\d(?=[^\W\da-zA-Z])")
+_CHOSEN = re.compile(r"故选[:：]? ?([A-H]{1,5})\W*$")
 _OPENING_LABEL = re.compile(r"\s*(?:[(（]((?:[^()（）]|[(（][^()（）]*[)）]){1,50})[)）]|[【\[]([^】\]]{1,50})[】\]])")
 _DIFFICULTY = re.compile(r"(?:^|[(（·•])(较?[易难]|容易|中等?|中档|基础|困难|★{1,5})☆*(?:$|[)）,，·•])")
 _MARKS_EACH = re.compile(r"每小?题[^\d，,空]{0,3}(\d{1,2}(?:\.\d)?) ?分|(\d{1,2}) (?:marks?|points?) each")
 _RANGE = r"(\d{1,2}) ?题? ?[-–—~～至] ?第?(\d{1,2}) ?小?题"
+_BEFORE_NOTE = re.compile(r"[(（]|(?<!\b[A-Z\d])[:：]")
 _SEVERAL_RIGHT = re.compile(rf"{_RANGE}[^，,。；;\d]{{0,6}}多")
 
 
@@ -37,7 +42,9 @@ def take_fields(blocks: list[Block], stated: dict[str, str], manuscript: Manuscr
     for block in blocks:
         found = markers.FIELD.match(block.text)
         name = _FIELDS.get(found[1], "difficulty") if found else ""
-        if found and found[2] and name not in stated and (name != "type" or _named_type(found[2])):
+        if found and name == "type" and not _named_type(found[2]):
+            name = "stated type"
+        if found and found[2] and name not in stated:
             stated[name] = manuscript.plain(found[2]).removesuffix("分")
         else:
             kept.append(block)
@@ -52,7 +59,11 @@ def facts_of(
     opening = manuscript.source(own[0].text[:200])
     number = markers.number_of(opening)
     labels = _labels(opening, number.end if number else 0)
-    sources = [*(label for label in labels if len(label) > 3), title]
+    sources = [
+        *(_SCHOOL_YEAR.sub(r"20\1", label) for label in labels if len(label) > 3),
+        stated.get("origin", ""),
+        title,
+    ]
     marks = markers.MARKS.search(opening[:40].partition("（1）")[0].partition("(1)")[0]) or _closing_marks(
         own, manuscript
     )
@@ -88,12 +99,13 @@ def _first(pattern: re.Pattern[str], texts: list[str], group: int = 0) -> str:
     return next((found[group] for found in map(pattern.search, texts) if found), "")
 
 
+@lru_cache(maxsize=256)
 def _named_type(text: str) -> str:
     return next((name for name, words in _TYPES.items() if words.search(text)), "")
 
 
 def _type_of(blocks: list[Block], labels: list[str], section: str, number: int) -> str:
-    name, *notes = re.split("[:：(（]", section, maxsplit=1)
+    name, *notes = _BEFORE_NOTE.split(section, maxsplit=1)
     kind = next(filter(None, map(_named_type, [*labels, name])), "")
     question = "\n".join(block.text for block in blocks if block.role == "stem")
     has_parts = any(block.subquestion for block in blocks)
@@ -105,8 +117,10 @@ def _type_of(blocks: list[Block], labels: list[str], section: str, number: int) 
     if not kind and has_options:
         kind = "choice"
     if kind == "choice":
-        answer = next((block.text for block in blocks if block.role == "answer"), "")
-        letters = re.findall("[A-H]", answer) if len(answer) < 20 else []
+        answer = next((block.text for block in blocks if block.role == "answer"), "") or _first(
+            _CHOSEN, [block.text for block in blocks if block.role == "solution"], 1
+        )
+        letters = "".join(re.findall("(?<![A-Za-z])[A-H]+(?![A-Za-z])", answer)) if len(answer) < 20 else []
         if letters:
             return "multiple choice" if len(letters) > 1 else "single choice"
         note = "".join(notes)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 
 from loaders.problems import markers
 from loaders.problems.exercises import Exercise
@@ -16,14 +16,17 @@ from loaders.text.manuscript import Block, Manuscript
 
 _RANGE = re.compile(r"(\d{1,3}) ?[-–—~～]{1,2} ?(\d{1,3}) ?[.．、:：]?\s*((?:[A-H][\s,，、;；]*)+)")
 _PAIR = re.compile(r"(\d{1,3}) ?[.．、:：)]? ?([A-H]{1,6})[\s,，;；.。]*")
-_LATER_NUMBER = re.compile(r"(?<=[\s;；。])(\d{1,3}) ?[.．、]")
-_FIRST_IN_HEADING = re.compile(r"(?<=[\s:：)）])\d{1,2} ?(?:[．、]|\.(?!\d)|[~～-] ?\d+ ?[.．、:：]? ?[A-H])")
+_LATER_NUMBER = re.compile(r"(?<=[\s;；。])(\d{1,3}) ?[.．、)]")
+_FIRST_IN_HEADING = re.compile(
+    r"(?:(?<=[\s:：)）])|(?<=^.[、.．]))\d{1,2} ?(?:[．、]|\.(?!\d)|[~～-] ?\d+ ?[.．、:：]? ?[A-H])"
+)
 _LETTERS = re.compile(r"(?:[A-H][\s,，、]*){4,60}$")
 _LETTER_FIRST = re.compile(r"([A-E]{1,5})(?:\s+(?![\s、点项选正错A-E])|(?=由|因为|根据))(?=\S{2})")
 _CELL_NUMBER = re.compile(r"第?[(（]?(\d{1,3})[)）.．、]?题?")
 _NUMBERS_LABEL = re.compile(r"题\s*[号序次目]|序号|(?i:question|q|no\.?|number)")
 _ANSWERS_LABEL = re.compile(r"答\s*案|选\s*项|(?i:answer|ans|key)")
 _LAYOUT = re.compile(r"[\W_]")
+_PART_OF_PROBLEM = re.compile(rf"^(?:{markers.OPTION.pattern}|{markers.SUBQUESTION.pattern})|___|[.．;；]$")
 _LOOK_AHEAD = 8
 
 Answers = list[tuple[int, str]]
@@ -129,6 +132,16 @@ def is_title(line: Line) -> bool:
     return is_short and not line.number and not line.block.table and bool(markers.PAPER_WORDS.search(line.words))
 
 
+def mark_title(body: list[Line]) -> None:
+    """The paper's title stands again above its key, where it is no part of the last problem."""
+    head = {line.words for line in takewhile(lambda line: not line.number, body[:5]) if line.words}
+    for line in body[:-4:-1]:
+        is_part = markers.MARKER.match(line.words) or _PART_OF_PROBLEM.search(line.words)
+        if line.words not in head and (is_part or not is_title(line)):
+            return
+        line.is_break = True
+
+
 def _end_of_key(lines: list[Line], start: int, last: int, firsts: set[str]) -> int:
     """A file may go on with another paper, or a lesson with its next section."""
     answered: set[int] = set()
@@ -226,6 +239,8 @@ def attach(key: list[Line], exercises: list[Exercise], manuscript: Manuscript) -
     for at, (line, (_, tabled)) in enumerate(zip(lines, entries, strict=True)):
         if tabled:
             line.number, line.is_break = Number(tabled, "arabic", "", 0), True
+        elif line.number and line.number.family == "chinese" and not line.rest:
+            line.is_break = True
         elif line.number and not line.is_break and line.number.family in {"enclosed", "chinese"} - families:
             line.number = None
         elif not line.number and markers.is_key_heading(line.words) and not markers.is_answer_marker(line.words):
@@ -260,6 +275,9 @@ def attach(key: list[Line], exercises: list[Exercise], manuscript: Manuscript) -
             mark_answer(blocks, manuscript, "solution")
         else:
             mark_answer(blocks, manuscript)
+        # A grid gives the letters, and the solutions give them again.
+        again = {_LAYOUT.sub("", block.text).removeprefix("答案") for block in blocks if block.role == "answer"}
+        owner.answers[:] = [block for block in owner.answers if block.role != "answer" or block.text not in again]
         owner.answers += blocks
     return rest
 
@@ -290,26 +308,36 @@ def _entries(key: list[Line], manuscript: Manuscript) -> Iterator[tuple[Block, i
         at += used if answers else 1
         if answers:
             yield from ((Block(text, line.block.line, line.block.page), number) for number, text in answers)
-        elif line.is_break and line.number and (first := _FIRST_IN_HEADING.search(line.block.text)):
+        elif line.number and line.number.family == "chinese" and (first := _first_in_heading(line)):
             heading, entries = divide(line.block, [first.start()])
             yield heading, 0
             yield from _entries(lines_of([entries], manuscript), manuscript)
         else:
-            yield from _crowded(line)
+            yield from _crowded(line, next(filter(None, map(_value, key[at : at + _LOOK_AHEAD])), 0))
 
 
-def _crowded(line: Line) -> Iterator[tuple[Block, int]]:
-    """Short answers share a line: 11. 3 m  12. 5 s."""
+def _first_in_heading(line: Line) -> re.Match[str] | None:
+    """A section's answers may begin on the line of its heading or its numeral: 一、1. 300"""
+    first = _FIRST_IN_HEADING.search(line.block.text)
+    return first if first and (line.is_break or line.rest.startswith(first[0])) else None
+
+
+def _crowded(line: Line, next_value: int) -> Iterator[tuple[Block, int]]:
+    """Short answers share a line: 11. 3 m  12. 5 s. The number with which the next entry begins is none of them."""
     text = line.block.text
-    value, start = (line.number.value, line.number.end) if line.number and line.number.family == "arabic" else (0, 0)
-    if not value:
+    if not line.number or line.number.family not in ("arabic", "bracket") or not line.number.value:
         yield line.block, 0
         return
+    value, start = line.number.value, line.number.end
     is_crowded = False
     for number in _LATER_NUMBER.finditer(text, start + 1):
         before = text[start : number.start()].strip()
         is_decimal = text[number.end() : number.end() + 1].isdecimal() and number[0].endswith(".")
-        is_entry = before and not (is_decimal and (len(before) > 20 or before[-1] in "=＝+-×为是得"))
+        is_entry = before and not (is_decimal and (len(before) > 20 or before[-1] in "=＝+-×为是得和或与"))
+        if number[0].endswith(")"):
+            is_entry = is_entry and line.number.family == "bracket" and before.count("(") == before.count(")")
+        elif is_decimal and value + 1 == next_value:
+            continue
         if int(number[1]) == value + 1 and number.end() < len(text) and is_entry:
             yield replace(line.block, text=before), value
             value, start, is_crowded = value + 1, number.end(), True
@@ -341,6 +369,10 @@ class _Owners:
             places = self._places.get((value, not is_chinese))
         if not places:
             return None
+        # A handout solves its examples in place, and its key answers only their variations.
+        if line.number.family == "named":
+            is_alike = (self._exercises[at].number.style[:1] == line.number.style[:1] for at in places)
+            places = list(compress(places, is_alike)) or places
         # After the short answers, a key may go through the paper again with the solutions.
         found = next((at for at in places if at >= self._position), places[0])
         self._position = found + 1
@@ -367,10 +399,12 @@ def _without_question(blocks: list[Block], owner: Exercise, manuscript: Manuscri
     texts = [_LAYOUT.sub("", manuscript.source(block.text)) for block in blocks]
     question = "".join(_LAYOUT.sub("", line.words) for line in owner.lines)
     first = _LAYOUT.sub("", manuscript.source(owner.lines[0].rest))
-    if not texts or not texts[0] or not (texts[0] == first or (len(texts[0]) > 5 and texts[0][:12] in question[:40])):
+    opening = texts[0] if texts else ""
+    is_filled_in = len(first) > 5 and opening.startswith(first)
+    if not opening or not (opening == first or is_filled_in or (len(opening) > 5 and opening[:12] in question[:40])):
         return blocks
     # The copy may differ a little, as where its blanks are filled in, so its end is the first marker if there is one.
     marked = next((at for at, block in enumerate(blocks) if markers.is_answer_marker(block.text)), None)
-    if marked is not None and sum(map(len, texts[:marked])) < 1.3 * len(question):
+    if marked is not None and sum(map(len, texts[:marked])) < 1.3 * len(question) + 20:
         return blocks[marked:]
     return next((blocks[at:] for at, text in enumerate(texts) if text not in question), [])

@@ -46,8 +46,13 @@ def straighten(blocks: list[Block], manuscript: Manuscript) -> tuple[list[Block]
     asides: list[Block] = []
     for whole in blocks:
         for block in _unpacked(whole, asides) if whole.table else [whole]:
-            straight += [block] if block.table else divide(block, _edges(block.text, manuscript))
+            for part in [block] if block.table else divide(block, _edges(block.text, manuscript)):
+                (asides if _is_furniture(part.text) else straight).append(part)
     return straight, asides
+
+
+def _is_furniture(text: str) -> bool:
+    return markers.FURNITURE.fullmatch(text) is not None and not number_of(text)
 
 
 def _edges(text: str, manuscript: Manuscript) -> list[int]:

@@ -13,14 +13,17 @@ _NUMERAL = "[一二三四五六七八九十]{1,3}"
 _ANSWER = "(?:参考|正确|标准|试题)?答案"
 _SOLUTION = (
     "(?:试题|答案|题目)?(?:解析|分析)|解答|详解|详细解析|点评|(?:方法|名师)?点睛|考点|考点定位|知识点|命题点|命题意图|专题|"
-    r"(?:解题)?思路|(?:思路|关键)点拨|易错(?:点|提醒|警示)|题解|评分(?:标准|参考|细则)|小问\d+详解|\d+题(?:详解|解析)"
+    r"(?:解题)?思路|(?:思路|关键)点拨|易错(?:点|提醒|警示)|题解|评分(?:标准|参考|细则)|小问\d+详解|\d+题(?:详解|解析)|"
+    "答案[与及和]?(?:解析|详解)|(?:规范|自主|尝试|详细)解答|解[题答析]过程|思路(?:导引|引导|引领)|解题(?:指导|关键|分析)|"
+    "审题指导|名师(?:解析|点评|点拨)|解后反思|(?:考点|试题)(?:分析|点评)|考查(?:目标|意图|方向)|解法[一二三]|[全精]解|点拨"
 )
 MARKER = re.compile(
     rf"{INDENT}(?P<part>[(（]\d[)）] ?)?(?:"
     rf"(?P<answer>[【〖\[](?:{_ANSWER}|\d+题答案)[】〗\]]|{_ANSWER}(?:[ \u3000]|$)"
-    rf"|(?:{_ANSWER}|答|故答案为|(?i:(?:final |correct )?answers?|ans)) ?[:：])"
+    rf"|(?:{_ANSWER}|答|故答案为|(?i:(?:final |correct )?answers?|ans)) ?[:：]|Ans\.)"
     rf"|(?P<solution>[【〖\[](?:{_SOLUTION}|解|证明)[】〗\]]|(?:(?:试题|答案)?(?:解析|分析)|解答|详解|点评|点睛|考点|"
     r"(?:解题)?思路|题解|解|解法.) ?[:：]|(?:解析|详解)(?:[ \u3000]|$)"
+    r"|解(?:\u3000| +(?=[(（]\d|[由设∵]|因为))|Soln?[.:]"
     r"|(?i:(?:worked )?solution|explanation)(?: \d)? ?(?:[:：.]|$))"
     r"|(?P<stem>[【\[](?:题目|题干|题文|例题? ?\d*)[】\]])"
     r"|(?P<option>[(（]?[AＡ] ?[.．、)）]))"
@@ -32,7 +35,10 @@ INSIDE_MARKER = re.compile(
 )
 OPTION = re.compile(rf"{INDENT}[(（]?([A-HＡ-Ｈ]) ?[.．、)）]")
 SUBQUESTION = re.compile(rf"{INDENT}(?:[(（] ?(\d{{1,2}}|[Ⅰ-Ⅵ]|I{{1,3}}|[a-h]) ?[)）]|([a-h])\) )")
-FIELD = re.compile(rf"{INDENT}[【\[](难度|难度系数|难易度|题型|分值|年份|地区)[】\]][:：]?\s*([^\s【]{{0,10}})\s*$")
+FIELD = re.compile(
+    rf"{INDENT}[【\[](难度|难度系数|难易度|题型|分值|年份|地区|来源)[】\]][:：]?"
+    r"\s*((?<=来源】)[^\n]{0,120}|[^\s【]{0,10})\s*$"
+)
 MARKS = re.compile(
     r"[(（\[] ?(?:本小?题)?(?:满分|共)? ?(\d{1,3}(?:\.\d)?) ?(?:分|(?i:marks?|points?|pts?))(?: ?[)）\]]|[,，])"
 )
@@ -68,14 +74,27 @@ PAPER_WORDS = re.compile(
     r"试[卷题]|[考测]试|[月联模统中高]考|[周检]测|[周小时]练|测验|模拟|真题|练习|习题|作业|训练|题目|期[中末]|卷|"
     r"(?i:\b(?:exam|examination|test|quiz|worksheet|homework|problem set|paper|assignment|midterm)\b)"
 )
+LESSON_WORDS = re.compile(
+    r"教案|教学设计|学案|讲义|知识点|笔记|"
+    r"(?i:\b(?:lesson|lecture|notes|tutorial|chapter)\b(?!.*\b(?:test|quiz|exam|worksheet|homework)\b))"
+)
+LESSON_HEADING = re.compile(rf"\W?(?:{_NUMERAL}[、.．] ?)?(?:教学(?:目标|过程|重难?点|反思)|学习目标|课堂小结)\W*")
+# What is printed on the page, but is no part of any problem.
+FURNITURE = re.compile(
+    r"[^。，\n]{0,30}第 ?\d+ ?页\W{0,3}共 ?\d+ ?页\W?|声明：试题解析著作权属.{0,200}|"
+    r"(?i:page \d+ of \d+|end of (?:the )?(?:paper|test|exam|questions)|\[?(?:please )?turn over\]?)"
+)
 # What follows these has numbers, but no problems.
 APPENDIX = re.compile(r"[^。，在到交]{0,40}答题[卡卷纸]|考点卡片|参考文献|(?i:answer sheet|references|bibliography)")
 # The divisions of a paper that are not numbered 一、二、三.
 DIVISION = re.compile(
     rf"{INDENT}(?:第 ?[一二三四ⅠⅡⅢIV]{{1,3}} ?(?:卷|部分)|(?:Part|Section|PART|SECTION) (?:[A-Z]|[IVX]+|\d{{1,2}})\b"
     rf"|(?:[(（]{_NUMERAL}[)）] ?)?(?:非|[单多]项)?(?:{TYPE_WORDS})题(?:部分)?(?:[:：(（]|\s*$)"
-    r"|[AB]组\s.{0,12}$|[AB][组卷]$"
-    rf"|(?:题型|考点|考向|类型|知识点) ?(?:{_NUMERAL}|\d{{1,2}})[ \u3000:：、.．])"
+    r"|[【\[]?[A-C][组级层][ \u3000·:：][^，。=]{0,12}$|[AB][组卷]$"
+    r"|[【\[]?(?:(?:基础|能力|综合|素养|拓展|课后|课堂|随堂|当堂|过关|达标|巩固|跟踪|变式|强化|培优|真题)"
+    r"(?:达标|巩固|提升|过关|训练|练习|检测|作业|演练)练?|举一反三|即学即练|典例精[析讲]|课堂小结|知识梳理)[】\]]?[:：]?$"
+    r"|(?i:multiple.choice|true ?(?:/|or) ?false|short.answer|free.response)(?i: questions)?[.:]?$"
+    rf"|[【\[]?(?:题型|考点|考向|类型|知识点) ?(?:{_NUMERAL}|\d{{1,2}})[ \u3000:：、.．】])"
 )
 KEY_HEADING = re.compile(
     r"[^。？?，]{0,50}(?:答案|解析|详解|参考解答|评分(?:标准|细则|参考|建议|说明))"
@@ -101,12 +120,20 @@ class Number(NamedTuple):
     # As in "1.5 kg" or "12 apples": only its neighbours can show it to be a number.
     is_weak: bool = False
 
+    @property
+    def is_example(self) -> bool:
+        """Whether it numbers a worked example, or a variation of one."""
+        return self.style.startswith(("例", "典", "变式", "example"))
 
-_NAME = "典例|例题?|变式(?:训练|练习)?|题目?|习题|练习|问题|(?i:problem|question|exercise|example|task|q)"
+
+_NAME = (
+    "典例|典型例题|例题?|(?:变式|跟踪|针对|对点|巩固|迁移)(?:训练|练习)|变式|即学即练|题目?|习题|练习|问题|"
+    "(?i:problem|question|exercise|example|task|q)"
+)
 _NUMBER = re.compile(
     rf"{INDENT}(?P<before>(?:{TOKEN}\s*+){{0,8}})[★☆*]{{0,5}}"
     rf"(?:[(（【\[](?!题[目干文]|{_ANSWER}|{_SOLUTION})[^\d()（）【】\[\]]{{2,8}}[)）】\]] ?"
-    r"|[(（]\s*[A-H√×]?\s*[)）] ?)?(?:"
+    r"|[(（]\s*[A-H√×]?\s*[)）] ?|_{3,12} ?)?(?:"
     rf"[第【] ?(?P<ordinal>\d{{1,3}}|{_NUMERAL}) ?题(?![图表中的])(?:(?:答案|解析|详解)?】)?[.．、:：]?"
     rf"|[【\[]?(?P<name>{_NAME}) ?(?P<named>\d{{1,3}}(?:[-.]\d{{1,2}}(?=[】\]\s.:]))?|{_NUMERAL})"
     r"(?![\dA-Za-z图中的个是=＝]|\.\d| ?[-–] ?\d| (?:and|is|of|shows)\b)[】\]]?[.．、:：)]?"

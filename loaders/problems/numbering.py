@@ -34,6 +34,10 @@ _GROUP_WORDS = re.compile(
 )
 _BRACKETED = re.compile(r"[(（][^()（）]*[)）]|\s")
 _CHOICE = re.compile(r"\s*[A-H√×]{1,6}\s*(?:[.．。;；]?\s*$|[【\[解]|由题|因为|提示)")
+_BEFORE_TEXT = re.compile(rf"\A(?:{markers.MARKS.pattern})\s*")
+# A mark scheme leads with dots to the marks that each step has earned.
+_SCORED = re.compile(r"(?:…|[.·-]{3})[(（]?\d{1,2} ?分[)）]?$")
+_SIGNPOST = re.compile(r"[【\[][^，。=＝【】\[\]]{2,25}[】\]]")
 
 
 @dataclass(eq=False, slots=True)
@@ -138,11 +142,22 @@ def unnumber_answers(lines: list[Line]) -> None:
             if first.family == "arabic" and line.words[0] == "【" and end and "答案" not in following[end].words[:6]:
                 for later in following[:end]:
                     later.number = None
+        elif marker and marker["solution"] and re.match(r"\s*1 ?[.．、](?!\d)", line.block.text[marker.end() :]):
+            _unnumber_list(lines, at + 1)
         elif line.number and line.number.family == "arabic" and not line.number.is_weak:
             if line.number.value == last and markers.is_answer_marker(_opening(lines[at : at + 2])):
                 line.block.text, line.words, line.number = line.rest, line.words[line.number.end :].strip(), None
             else:
                 last = line.number.value
+
+
+def _unnumber_list(lines: list[Line], start: int) -> None:
+    """The rest of a list whose first item stands on the line of a marker: 【点睛】1．…"""
+    for value, at in enumerate(range(start, len(lines)), 2):
+        number = lines[at].number
+        if not number or number[:2] != (value, "arabic") or evidence_of(_body(lines, at)):
+            return
+        lines[at].number = None
 
 
 def _is_heading(line: Line) -> bool:
@@ -172,7 +187,12 @@ def find_starts(lines: list[Line], in_key: bool = False) -> list[int]:
         chain = places if family in ("marked", "named", "chinese") else _best_chain(lines, places, in_key)
         if family != "enclosed" or _numbers_problems([lines[at] for at in chain], is_only=is_only):
             chosen += chain
-    return _outermost(lines, set(chosen), in_key)
+    starts = _outermost(lines, set(chosen), in_key)
+    # A label in brackets may head a part of a problem, but with nothing under it, it heads the next problem.
+    for line in (lines[at - 1] for at in starts if at):
+        if not line.number and _SIGNPOST.fullmatch(line.block.text) and not markers.MARKER.match(line.words):
+            line.is_break = line.is_break or not (markers.FIELD.match(line.words) or markers.MARKS.search(line.words))
+    return starts
 
 
 def with_missed_starts(lines: list[Line], starts: list[int], manuscript: Manuscript) -> tuple[list[Line], list[int]]:
@@ -190,12 +210,7 @@ def with_missed_starts(lines: list[Line], starts: list[int], manuscript: Manuscr
             line = pending.pop()
             # No later number vouches for one after the last problem, so it counts only in a row of short problems.
             may_hide = value < limit or (end == len(lines) and len(whole) == places[-1] and len(places) > len(starts))
-            is_open = may_hide and number.family == "arabic" and not line.block.table
-            hidden = (
-                re.search(rf"(?<=[\s。)）_]){value} ?(?:[．、]|\.(?!\d))(?=.{{3}})", line.block.text)
-                if is_open
-                else None
-            )
+            hidden = _hidden_number(line.block, number.family, value) if may_hide else None
             if hidden and len(halves := lines_of(divide(line.block, [hidden.start()]), manuscript)) == 2:
                 line = replace(line, block=halves[0].block, words=halves[0].words)
                 halves[1].evidence = evidence_of([halves[1], *pending[:-_LOOK_AHEAD:-1]])
@@ -204,6 +219,16 @@ def with_missed_starts(lines: list[Line], starts: list[int], manuscript: Manuscr
                 value += 1
             whole.append(line)
     return whole, places
+
+
+def _hidden_number(block: Block, family: markers.Family, value: int) -> re.Match[str] | None:
+    if block.table or family not in ("arabic", "bracket"):
+        return None
+    if family == "arabic":
+        return re.search(rf"(?<=[\s。)）_]){value} ?(?:[．、]|\.(?!\d))(?=.{{3}})", block.text)
+    # The bracket must not close one that is open, as in (x + 2).
+    found = re.finditer(rf"(?<=\s){value}\)(?= .)", block.text)
+    return next((one for one in found if not re.search(r"\([^()]*$", block.text[: one.start()][-200:])), None)
 
 
 def _body(lines: list[Line], at: int) -> list[Line]:
@@ -238,11 +263,12 @@ def _answer_evidence(body: list[Line]) -> float:
 
 def is_answer(body: list[Line]) -> bool:
     """Whether a number is followed at once by an answer, with no question."""
-    return markers.is_answer_marker(opening := _opening(body)) or _CHOICE.match(opening) is not None
+    opening = _opening(body)
+    return markers.is_answer_marker(opening) or bool(_CHOICE.match(opening) or _SCORED.search(opening[-12:]))
 
 
 def _opening(body: list[Line]) -> str:
-    return body[0].rest or (body[1].words if len(body) > 1 else "")
+    return _BEFORE_TEXT.sub("", body[0].rest) or (body[1].words if len(body) > 1 else "")
 
 
 def _best_chain(lines: list[Line], places: list[int], in_key: bool) -> list[int]:
@@ -359,13 +385,8 @@ def _may_follow(opened: Line, line: Line) -> bool:
     if {outer.family, inner.family} == {"arabic", "bracket"}:
         return inner.value == outer.value + 1 and line.evidence >= _FORM
     if inner.family == "named":
-        return line.evidence > 0 and (opened.evidence < _FORM or inner.style.startswith(("例", "典例", "变式")))
+        return line.evidence > 0 and (opened.evidence < _FORM or inner.is_example or outer.is_example)
     if inner.family == "chinese":
         return line.evidence > 0
     # Exercises may follow worked examples with no heading between.
-    return outer.family in ("named", "enclosed") and inner.family == "arabic" and _has_options_or_answer(opened, line)
-
-
-def _has_options_or_answer(opened: Line, line: Line) -> bool:
-    is_example = _number(opened).style.startswith(("例", "典例", "变式", "example"))
-    return line.evidence >= _FORM and (is_example or _number(opened).family == "enclosed")
+    return (outer.is_example or outer.family == "enclosed") and inner.family == "arabic" and line.evidence >= _FORM

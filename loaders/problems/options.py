@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from loaders.problems.layout import divide
-from loaders.problems.markers import OPTION
+from loaders.problems.markers import ASKS, OPTION
 from loaders.text.manuscript import Block, Manuscript
 
 _SECOND = re.compile(r"(?<![A-Za-z])[BＢ]\s*[.．、)）]")
@@ -13,6 +14,7 @@ _LABEL = re.compile(r"(?<![A-Za-z(（、])[(（]?([A-HＡ-Ｈ]) ?([.．、)）])
 _SMALL_LABEL = re.compile(r"(?:^|(?<=\s))\(?([a-h])([.．)])")
 _SMALL_IN_A_ROW = re.compile(r"\(?a[.．)][^\n?]{1,40}\s\(?b[.．)][^\n?]{1,40}\s\(?c[.．)][^\n?]+")
 _AFTER_STEM = re.compile(r"(?:[(（]\s*[)）][.。．]?|[?？:：是为])\s*(?=[(（]?[AＡ] ?[.．)）].+\s[(（]?[BＢ] ?[.．)）])")
+_ASKS_ONE_THING = re.compile(r"[a-z]\?$|\bWhich\b|\b(?:is|are|called) ?(?:_{3,}\.?)?$")
 _BARE_LETTERS = re.compile(r"(?:[(（]?[A-H][.．、)）]?\s*){2,8}")
 
 
@@ -21,6 +23,19 @@ def begins_options(blocks: list[Block], index: int) -> bool:
     text = "\n".join(block.text for block in blocks[index : index + 4])
     second = _SECOND.search(text, 3)
     return bool(second and (text[second.start() - 1] in " \t\n\xa0\u2003\u3000(（" or _THIRD.search(text)))
+
+
+def ends_options(block: Block) -> bool:
+    return any(label[1] in "DＤ" for label in _LABEL.finditer(block.text))
+
+
+def _mark_small_letters(blocks: list[Block]) -> None:
+    """Lines with small letters are options if the stem asks one thing, and none of them asks anything."""
+    labels = takewhile(bool, (_SMALL_LABEL.match(block.text) for block in blocks[1:]))
+    choices = blocks[1 : 1 + len(list(labels))]
+    if len(choices) > 2 and _ASKS_ONE_THING.search(blocks[0].text) and " each" not in blocks[0].text:
+        for block in () if any(ASKS.search(block.text) for block in choices) else choices:
+            block.role = "option"
 
 
 def is_row_of_options(block: Block) -> bool:
@@ -34,6 +49,7 @@ def is_row_of_options(block: Block) -> bool:
 def set_apart(blocks: list[Block], manuscript: Manuscript) -> list[Block]:
     """Options leave the line of their stem, and letters that stand under a row of pictures take one each."""
     parted: list[Block] = []
+    _mark_small_letters(blocks)
     openings = "".join(block.text[:2].ljust(2) for block in blocks)
     for unstopped in re.finditer("A B C D (?:E )?", openings):  # English papers put no stop after the letter.
         for block in blocks[unstopped.start() // 2 : unstopped.end() // 2] if unstopped.start() % 2 == 0 else ():

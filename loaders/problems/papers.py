@@ -15,7 +15,6 @@ from loaders.problems.twins import names_answers
 from loaders.text.manuscript import Block, Manuscript
 from loaders.text.tokens import TOKEN
 
-_LESSON_WORDS = re.compile(r"教案|教学设计|学案|讲义|知识点|笔记|(?i:\b(?:lesson|lecture|notes|tutorial|chapter)\b)")
 _ONLY_ANSWERS = re.compile(
     r"(?<![含及附带无与和])(?<![含及附带无与和]参考)答案|(?i:(?<!with )(?<!and )\b(?:answer|solution|scheme))"
 )
@@ -43,6 +42,8 @@ def documents_of(
     if not exercises or not (_is_paper(papers, exercises, own_title) if split is None else split):
         return [_whole(name, title, papers, asides, manuscript)]
     rest: list[Block] = []
+    if papers[-1][0][-1:] == exercises[-1:] and not has_key and _is_remnant(exercises):
+        papers[-1][0][-1:] = exercises.pop().lines
     for items, key in papers:
         own = [item for item in items if isinstance(item, Exercise)]
         rest += (item.block for item in share_material(items) if isinstance(item, Line))
@@ -70,6 +71,8 @@ def _papers(lines: list[Line], manuscript: Manuscript) -> Iterator[tuple[list[It
         start, end = keys.find_key(lines, position) or (len(lines), len(lines))
         body = lines[position:start]
         unnumber_answers(body)
+        if start < len(lines):
+            keys.mark_title(body)
         yield gather(*with_missed_starts(body, find_starts(body), manuscript)), lines[start:end]
         position = end
 
@@ -93,6 +96,14 @@ def _is_key_alone(name: str, items: list[Item], exercises: list[Exercise]) -> bo
     return (is_headed or names_answers(name)) and 2 * asking < len(exercises)
 
 
+def _is_remnant(exercises: list[Exercise]) -> bool:
+    """Whether the file ends in a copy of the last problem's first lines, which an editor pasted and forgot."""
+    if len(exercises) < 2:
+        return False
+    before, last = ([one.lines[0].rest, *(line.block.text for line in one.lines[1:])] for one in exercises[-2:])
+    return 1 < len(last) < len(before) and last == before[: len(last)]
+
+
 def _head(items: list[Item]) -> list[Line]:
     """The first lines before any problem."""
     first = next((at for at, item in enumerate(items) if isinstance(item, Exercise)), len(items))
@@ -110,7 +121,7 @@ def _is_paper(papers: list[tuple[list[Item], list[Line]]], exercises: list[Exerc
         if not (line.is_break or line.is_instruction or markers.INSTRUCTION_WORDS.search(line.words))
     )
     has_sections = any(line.is_break and re.search(f"(?:{markers.TYPE_WORDS})题", line.words) for line in loose)
-    is_titled = bool(markers.PAPER_WORDS.search(title)) and not _LESSON_WORDS.search(title)
+    is_titled = bool(markers.PAPER_WORDS.search(title))
     has_key = any(key for _, key in papers)
     asked = 0
     for exercise in exercises:
@@ -121,9 +132,11 @@ def _is_paper(papers: list[tuple[list[Item], list[Line]]], exercises: list[Exerc
             own = min(length, _LONGEST_QUESTION) if exercise.evidence else min(length, _LONGEST_QUESTION) // 2
             asked, prose = asked + own, prose + length - own
     asking = sum(exercise.evidence > 0 for exercise in exercises) / len(exercises)
-    is_worked = any(exercise.number.style.startswith(("例", "典例", "example")) for exercise in exercises)
-    if _LESSON_WORDS.search(title) or (is_worked and not is_titled):
+    if markers.LESSON_WORDS.search(title) or any(markers.LESSON_HEADING.fullmatch(line.words) for line in loose):
         return asking >= 0.9 and prose <= 0.03 * asked
+    # A handout of examples and their variations gives a few hints between them.
+    if not is_titled and any(exercise.number.is_example for exercise in exercises):
+        return asking >= 0.9 and prose <= 0.2 * asked
     if has_sections or has_key:
         return (has_key or asking >= 0.1) and prose <= 0.6 * asked + _HEAD
     # A title is the weakest sign, since a lesson may be about tests.

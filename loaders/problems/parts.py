@@ -11,7 +11,7 @@ from loaders.text.manuscript import Block, Manuscript
 from loaders.text.tokens import FILLED_END, FILLED_START, TOKEN_CHARACTERS
 
 _PUPILS_LINE = re.compile(r"\s*(?:[A-Za-z] ?= ?)?(?:_{3,}|\.{6,}|…{3,})")
-_PROOF = re.compile(r"(?:[(（]\d[)）] ?)?(?:证明? ?[:：]|Proof[.:])\s*")
+_PROOF = re.compile(r"(?:[(（]\d[)）] ?)?(?:证明? ?[:：]|证明\u3000|Proof[.:])\s*")
 _REASONING = re.compile(
     r"(?:[(（]\d[)）] ?)?(?:由题[意可设图知]|依题意|根据题意|因为|∵|解得|所以|原式|"
     r"(?:Since|Because|We have|Therefore)\b)"
@@ -26,6 +26,8 @@ _FILLED_CHOICE = re.compile(
     re.MULTILINE,
 )
 _FILLED_BLANK = re.compile(f"{FILLED_START}([^{FILLED_START}{FILLED_END}]*){FILLED_END}")
+# Workbooks print the letter under the options with no marker: `AC [because…]`, or `选C because…`.
+_CHOSEN = re.compile(r"(?:故?选 ?[A-H]{1,4}(?![A-Za-z])|[A-H]{1,4}\s*(?:\[\D|$))")
 _PLACEHOLDER = re.compile(r"[\s▲△★☆■●？?①-⑳]*|\s*[(（]\d{1,2}[)）]\s*")
 _LABELS_IN_LINE = re.compile(r"[(（](\d)[)）]")
 _LOOK_AHEAD = 40
@@ -156,6 +158,8 @@ class _Problem:
             return marked if marked in ANSWER_ROLES else self._role
         if marked in ANSWER_ROLES:
             return "stem" if self._is_quoted(index) else marked
+        if self._role == "option" and _CHOSEN.match(block.text) and options.ends_options(self._blocks[index - 1]):
+            return "answer" if len(block.text) < 8 else "solution"
         if self._is_proof(words):
             return "stem" if self._is_quoted(index) else "solution"
         if marked == "option" or options.is_row_of_options(block):

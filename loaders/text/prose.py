@@ -137,6 +137,10 @@ def _is_factor(chunk: str, following: list[str]) -> bool:
     is_article = after in ("a", "A", "I") and then.isalpha() and len(then) > 1
     is_option = re.fullmatch(r"[A-H]\.", after) and then and not then[0].isupper()
     is_next_statement = (_SIGN.search(chunk) or re.fullmatch(r"\d{4}", chunk)) and re.search(f"[{_RELATIONS}]", after)
+    # Chinese books repeat the unit at each step: U=2×3 V=6 V.
+    unit = re.match(r"([^=＝]+)[=＝][-－\d]", after)
+    if unit and chunk[-1] in "0123456789})" and re.match(rf"{re.escape(unit[1])}(?:[.,，]?$|[=＝])", then):
+        is_next_statement = is_next_statement and not re.search(r"[=＝][^=＝]*[\d)][-+×÷/－＋][^=＝]*$", chunk)
     follows_symbol = not re.fullmatch(r"[A-Za-z']{2,}", chunk) or (len(chunk) == 2 and chunk.isupper())
     return bool(_FACTOR.match(after)) and follows_symbol and not (is_article or is_option or is_next_statement)
 
@@ -153,7 +157,7 @@ def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
             start += 1
         elif re.fullmatch(rf"[(（][^()（）]*[{_RELATIONS}][^()（）]*[)）]", text):
             start, end = start + 1, end - 1
-        elif _opened(text) > 0 and (remark := re.search(r"\([A-Za-z]{1,3}$", text)):  # As in g=10 m/s²(A、B为质点).
+        elif _opened(text) > 0 and (remark := re.search(r"\([\w. ]{1,8}$", text)):  # As in g=10 m/s²(A、B为质点).
             end = start + remark.start()
         elif mark := re.search(r"[(（](?:\d分?| *)[)）]$(?<=[^\d].)", text):
             end = start + mark.start()
@@ -165,6 +169,8 @@ def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
 @lru_cache(maxsize=4096)
 def _formula(text: str) -> str:
     """The formula that the text is, or ""."""
+    if "___" in text and not re.search(f"[{_RELATIONS}]", text):
+        return ""  # A blank for the pupil, and the unit or the symbols beside it.
     if "+" in text and not re.search(f"[{_RELATIONS}]", text):
         text = re.sub(_BARE_CONDITION, r"=\1=", text, count=1)
     if not (_STATEMENT.search(text) or (_SCRIPTED.search(text) and not _UNIT.fullmatch(text))):

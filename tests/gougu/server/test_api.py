@@ -26,6 +26,12 @@ def test_answers_fit_the_openapi_description(server):
         jsonschema.validate(answer, paths[path]["get"]["responses"]["200"]["content"]["application/json"]["schema"])
 
 
+def test_a_document_has_the_structure_that_extract_shows(server):
+    document = server.client.get("/api/documents", params={"id": "zh-pythagoras-01"}).json()
+    assert (document["is_problem"], document["problems"][0]["end"]) == (True, document["total"])
+    assert {"subquestion", "is_material", "cells", "figure_places"} < set(document["paragraphs"][0])
+
+
 @pytest.mark.parametrize("path", ["/api/search", "/api/compare"])
 def test_a_form_and_json_are_as_good_as_a_url(server, path):
     by_url = server.client.get(path, params=EXAMPLES[path]).json()

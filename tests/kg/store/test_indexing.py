@@ -269,7 +269,7 @@ def test_the_report_and_the_exit_status(gougu, library, folder, write_bank):
         ("record", "bank.jsonl", "line 2"),
     ]
     assert "bank.jsonl, line 2: skipped record" in done.stderr
-    assert "1 formulas" in library.run("index", write_bank(folder / "b.jsonl", [("d", r"$\sqrt{$")])).stdout
+    assert "1 formula" in library.run("index", write_bank(folder / "b.jsonl", [("d", r"$\sqrt{$")])).stdout
 
 
 def test_a_store_inside_the_folder_is_not_indexed(library, tmp_path):

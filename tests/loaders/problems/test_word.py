@@ -209,3 +209,33 @@ def test_the_title_is_the_pages_and_never_a_websites(read):
     titled = p("绝密★启用前") + p("第二章 浮力", properties='<w:jc w:val="center"/>') + p("浮力向上。")
     assert read("a.docx", from_a_website(titled)).documents[0].title == "第二章 浮力"
     assert read("浮力.docx", from_a_website(p("浮力向上。"))).documents[0].title == "浮力"
+
+
+def maths(text):
+    return f"<m:r><m:t>{text}</m:t></m:r>"
+
+
+def test_a_file_that_a_site_wrote_badly_is_read_whole(read):
+    crossed = f"<m:sSub><m:e><m:d><m:e>{maths('ab')}</m:e><m:sub>{maths('2')}</m:sub></m:sSub></m:e></m:d>"
+    body = p(f"<m:oMath>{crossed}</m:oMath>") + "<w:p><w:r><w:t>甲 & 乙 &lt; 丙 < 丁</w:t></w:r></w:p>"
+    body += f"<w:p><w:r><w:t>如{drawing('1.png')}图</w:t></w:r></w:p>"
+    loaded = read("a.docx", docx(body, {"1.png": picture("png")}))
+    assert loaded.texts == [r"$\left(ab\right)_{2}$", "甲 & 乙 < 丙 < 丁", "如图"]
+    assert ([fault.kind for fault in loaded.problems], loaded.paragraphs[2].figures[0].at) == (["note"], 1)
+
+
+@pytest.mark.parametrize("damage", ["</w:p></w:p></w:p>", "<w:p>"])
+def test_a_repair_that_would_lose_paragraphs_is_refused(read, damage):
+    [fault] = read("a.docx", docx(p("甲") + damage + p("乙"))).problems
+    assert fault.kind == "file" and "not well-formed" in fault.cause
+
+
+def test_a_displayed_equation_inside_a_sentence_stays_in_its_line(read):
+    displayed = f"<m:oMathPara><m:oMath>{maths('x=1')}</m:oMath></m:oMathPara>"
+    assert read("a.docx", docx(p("若", displayed, "成立。") + p(displayed))).texts == ["若$x=1$成立。", "$$x=1$$"]
+
+
+def test_a_low_picture_on_a_line_of_its_own_is_a_figure(read):
+    body = p("由", drawing("1.png", 80, 26), "得") + p(drawing("1.png", 80, 26))
+    figures = read("a.docx", docx(body, {"1.png": picture("png")})).paragraphs[0].figures
+    assert [figure.is_formula for figure in figures] == [True, False]

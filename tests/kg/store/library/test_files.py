@@ -144,7 +144,7 @@ def test_the_report_of_each_file(library, folder):
     (folder / "空.md").write_text(" \n")
     (folder / "扫描.md").write_text("![](a.png)")
     done = library.run("index", folder, "--split", status=3)
-    assert "卷.md: 3 problems, 1 with an answer; 3 formulas read, 1 unread; 1 figures" in done.stdout
+    assert "卷.md: 3 problems, 1 with an answer; 3 formulas read, 1 unread; 1 figure" in done.stdout
     assert [line.endswith("(88 like this)") for line in done.stderr.splitlines() if "题库" in line] == [True]
     assert "扫描.md: skipped file: it has no text layer" in done.stderr
     assert "空.md: skipped file: it holds no text" in done.stderr
