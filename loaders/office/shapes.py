@@ -86,8 +86,8 @@ class Shapes:
         if not path and self._setting(shape, "spt") not in ("75", "202"):  # An empty canvas, and a text box.
             raise ValueError("no outline")
         units = _pair(self._setting(shape, "coordsize") or "21600,21600")
-        holders = [shape, self._types.get(shape.get("type", ""), shape)]
-        formulas = next(filter(None, (holder.findall("{*}formulas/{*}f") for holder in holders)), [])
+        holders: list[Element] = [shape, self._types.get(shape.get("type", ""), shape)]
+        formulas = shape.findall("{*}formulas/{*}f") or holders[1].findall("{*}formulas/{*}f")
         own, usual = (holder.get("adj", "").split(",") for holder in holders)
         adjustments = [mine or other for mine, other in zip_longest(own, usual, fillvalue="")]
         values = named_values([formula.get("eqn", "") for formula in formulas], adjustments, units)

@@ -137,12 +137,17 @@ def _is_factor(chunk: str, following: list[str]) -> bool:
     is_article = after in ("a", "A", "I") and then.isalpha() and len(then) > 1
     is_option = re.fullmatch(r"[A-H]\.", after) and then and not then[0].isupper()
     is_next_statement = (_SIGN.search(chunk) or re.fullmatch(r"\d{4}", chunk)) and re.search(f"[{_RELATIONS}]", after)
-    # Chinese books repeat the unit at each step: U=2×3 V=6 V.
-    unit = re.match(r"([^=＝]+)[=＝][-－\d]", after)
-    if unit and chunk[-1] in "0123456789})" and re.match(rf"{re.escape(unit[1])}(?:[.,，]?$|[=＝])", then):
-        is_next_statement = is_next_statement and not re.search(r"[=＝][^=＝]*[\d)][-+×÷/－＋][^=＝]*$", chunk)
     follows_symbol = not re.fullmatch(r"[A-Za-z']{2,}", chunk) or (len(chunk) == 2 and chunk.isupper())
-    return bool(_FACTOR.match(after)) and follows_symbol and not (is_article or is_option or is_next_statement)
+    if is_next_statement and not _repeats_unit(chunk, after, then):
+        return False
+    return bool(_FACTOR.match(after)) and follows_symbol and not (is_article or is_option)
+
+
+def _repeats_unit(chunk: str, after: str, then: str) -> bool:
+    """Chinese books write the unit at each step of a sum: U=2×3 V=6 V."""
+    unit = re.match(r"([^=＝]+)[=＝][-－\d]", after)
+    is_sum = re.search(r"[\d)][-+×÷/－＋][^=＝]*[\d})]$", chunk)
+    return bool(unit and is_sum and re.match(rf"{re.escape(unit[1])}(?:[.,，]?$|[=＝])", then))
 
 
 def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
