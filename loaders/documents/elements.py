@@ -1,6 +1,7 @@
 """What HTML and XML share: walking a tree of elements into blocks, and reading a `math` element."""
 
 import re
+from functools import lru_cache
 from html import escape
 from itertools import islice
 from typing import Any
@@ -31,7 +32,11 @@ _WIDEST_SPAN = 1_000
 
 def name_of(element: Element) -> str:
     """The tag without namespace or prefix; "" for comments and the like."""
-    tag = element.tag
+    return _bare_name(element.tag)
+
+
+@lru_cache(maxsize=4096)
+def _bare_name(tag: object) -> str:
     return tag.rpartition("}")[2].rpartition(":")[2] if isinstance(tag, str) else ""
 
 

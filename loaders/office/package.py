@@ -75,8 +75,10 @@ class Package:
 
 def attribute(element: Element | None, name: str, default: str = "") -> str:
     """Whatever its namespace, which differs between transitional and strict files."""
-    items = () if element is None else element.items()
-    return next((str(value) for key, value in items if key.rpartition("}")[2] == name), default)
+    for key, value in () if element is None else element.items():
+        if key.rpartition("}")[2] == name:
+            return str(value)
+    return default
 
 
 def setting(element: Element, path: str, default: str = "") -> str:

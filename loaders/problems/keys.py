@@ -18,12 +18,14 @@ _RANGE = re.compile(r"(\d{1,3}) ?[-–—~～]{1,2} ?(\d{1,3}) ?[.．、:：]?\s
 _PAIR = re.compile(r"(\d{1,3}) ?[.．、:：)]? ?([A-H]{1,6})[\s,，;；.。]*")
 _LATER_NUMBER = re.compile(r"(?<=[\s;；。])(\d{1,3}) ?[.．、)]")
 _FIRST_IN_HEADING = re.compile(
-    r"(?:(?<=[\s:：)）])|(?<=^.[、.．]))\d{1,2} ?(?:[．、]|\.(?!\d)|[~～-] ?\d+ ?[.．、:：]? ?[A-H])"
+    r"(?:(?<=[\s:：)）])|(?<=^.[、.．]))\d{1,2} ?(?:[．、]|\.(?!\d)|[~～—–-]{1,2} ?\d+ ?[.．、:：]? ?[A-H])"
 )
 _LETTERS = re.compile(r"(?:[A-H][\s,，、]*){4,60}$")
 _LETTER_FIRST = re.compile(r"([A-E]{1,5})(?:\s+(?![\s、点项选正错A-E])|(?=由|因为|根据))(?=\S{2})")
 _CELL_NUMBER = re.compile(r"第?[(（]?(\d{1,3})[)）.．、]?题?")
 _NUMBERS_LABEL = re.compile(r"题\s*[号序次目]|序号|(?i:question|q|no\.?|number)")
+# A row of numbers or of letters, unlike a problem, does not go on with words after its first number.
+_MAY_BE_ROW = re.compile(r"\d++(?![.．、] ?[^\W\dA-H]{3})")
 _ANSWERS_LABEL = re.compile(r"答\s*案|选\s*项|(?i:answer|ans|key)")
 _LAYOUT = re.compile(r"[\W_]")
 _PART_OF_PROBLEM = re.compile(rf"^(?:{markers.OPTION.pattern}|{markers.SUBQUESTION.pattern})|___|[.．;；]$")
@@ -176,7 +178,7 @@ def _tabled(lines: list[Line], at: int, is_key: bool) -> tuple[Answers, int]:
     if block.table:
         return _grid([[cell.text.strip() for cell in row] for row in block.table], is_key), 1
     text = block.text.strip()
-    if not text[:1].isdecimal() and not _NUMBERS_LABEL.match(text):
+    if not _MAY_BE_ROW.match(text) and not _NUMBERS_LABEL.match(text):
         return [], 1
     if answers := _in_a_row(text):
         return answers, 1

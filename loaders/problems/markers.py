@@ -10,18 +10,19 @@ from loaders.text.tokens import SWALLOWED_LINE, TOKEN
 INDENT = rf"[ \t\xa0\u2002\u2003\u3000\u200b\ufeff{SWALLOWED_LINE}]{{0,20}}+"
 _NUMERAL = "[一二三四五六七八九十]{1,3}"
 
-_ANSWER = "(?:参考|正确|标准|试题)?答案"
+_ANSWER = "(?:参考|正确|标准|试题)?答[ \u3000]{0,2}案"
 _SOLUTION = (
-    "(?:试题|答案|题目)?(?:解析|分析)|解答|详解|详细解析|点评|(?:方法|名师)?点睛|考点|考点定位|知识点|命题点|命题意图|专题|"
+    "(?:试题|答案|题目)?(?:解[ \u3000]{0,2}析|分析)|解答|详解|详细解析|点评|(?:方法|名师)?点睛|考点|考点定位|知识点|命题点|命题意图|专题|"
     r"(?:解题)?思路|(?:思路|关键)点拨|易错(?:点|提醒|警示)|题解|评分(?:标准|参考|细则)|小问\d+详解|\d+题(?:详解|解析)|"
     "答案[与及和]?(?:解析|详解)|(?:规范|自主|尝试|详细)解答|解[题答析]过程|思路(?:导引|引导|引领)|解题(?:指导|关键|分析)|"
     "审题指导|名师(?:解析|点评|点拨)|解后反思|(?:考点|试题)(?:分析|点评)|考查(?:目标|意图|方向)|解法[一二三]|[全精]解|点拨"
 )
 MARKER = re.compile(
-    rf"{INDENT}(?P<part>[(（]\d[)）] ?)?(?:"
-    rf"(?P<answer>[【〖\[](?:{_ANSWER}|\d+题答案)[】〗\]]|{_ANSWER}(?:[ \u3000]|$)"
+    rf"{INDENT}[►▶◆●]?(?P<part>[(（]\d[)）] ?)?(?:"
+    rf"(?P<answer>[【〖〔［\[](?:{_ANSWER}|\d+题答案)[】〗〕］\]]|[(（]{_ANSWER}[:：]|{_ANSWER}(?:[ \u3000]|$)"
     rf"|(?:{_ANSWER}|答|故答案为|(?i:(?:final |correct )?answers?|ans)) ?[:：]|Ans\.)"
-    rf"|(?P<solution>[【〖\[](?:{_SOLUTION}|解|证明)[】〗\]]|(?:(?:试题|答案)?(?:解析|分析)|解答|详解|点评|点睛|考点|"
+    rf"|(?P<solution>[【〖〔［\[](?:{_SOLUTION}|解|证明)[】〗〕］\]]"
+    r"|(?:(?:试题|答案)?(?:解析|分析)|解答|详解|点评|点睛|考点|"
     r"(?:解题)?思路|题解|解|解法.) ?[:：]|(?:解析|详解)(?:[ \u3000]|$)"
     r"|解(?:\u3000| +(?=[(（]\d|[由设∵]|因为))|Soln?[.:]"
     r"|(?i:(?:worked )?solution|explanation)(?: \d)? ?(?:[:：.]|$))"
@@ -34,6 +35,8 @@ INSIDE_MARKER = re.compile(
     rf"|[ \u3000。．）)](?=(?:{_ANSWER}|解析)[:：])"
 )
 OPTION = re.compile(rf"{INDENT}[(（]?([A-HＡ-Ｈ]) ?[.．、)）]")
+# Workbooks print the letter under the options with no marker: `AC [because…]`, or `选C because…`.
+CHOSEN = re.compile(r"故?选 ?[A-H]{1,4}(?![A-Za-z])|[A-H]{1,4}(?:\s*(?:\[\D|$)|\u3000+(?![A-H\u3000]))")
 SUBQUESTION = re.compile(rf"{INDENT}(?:[(（] ?(\d{{1,2}}|[Ⅰ-Ⅵ]|I{{1,3}}|[a-h]) ?[)）]|([a-h])\) )")
 FIELD = re.compile(
     rf"{INDENT}[【\[](难度|难度系数|难易度|题型|分值|年份|地区|来源)[】\]][:：]?"
@@ -82,6 +85,7 @@ LESSON_HEADING = re.compile(rf"\W?(?:{_NUMERAL}[、.．] ?)?(?:教学(?:目标|�
 # What is printed on the page, but is no part of any problem.
 FURNITURE = re.compile(
     r"[^。，\n]{0,30}第 ?\d+ ?页\W{0,3}共 ?\d+ ?页\W?|声明：试题解析著作权属.{0,200}|"
+    r"请[将把]选择题的?答案.{0,20}|"
     r"(?i:page \d+ of \d+|end of (?:the )?(?:paper|test|exam|questions)|\[?(?:please )?turn over\]?)"
 )
 # What follows these has numbers, but no problems.
@@ -94,7 +98,7 @@ DIVISION = re.compile(
     r"|[【\[]?(?:(?:基础|能力|综合|素养|拓展|课后|课堂|随堂|当堂|过关|达标|巩固|跟踪|变式|强化|培优|真题)"
     r"(?:达标|巩固|提升|过关|训练|练习|检测|作业|演练)练?|举一反三|即学即练|典例精[析讲]|课堂小结|知识梳理)[】\]]?[:：]?$"
     r"|(?i:multiple.choice|true ?(?:/|or) ?false|short.answer|free.response)(?i: questions)?[.:]?$"
-    rf"|[【\[]?(?:题型|考点|考向|类型|知识点) ?(?:{_NUMERAL}|\d{{1,2}})[ \u3000:：、.．】])"
+    rf"|[【\[►▶◆●]? ?(?:题型|考点|考向|类型|知识点|命题点|模块|角度) ?(?:{_NUMERAL}|\d{{1,2}})[ \u3000:：、.．】])"
 )
 KEY_HEADING = re.compile(
     r"[^。？?，]{0,50}(?:答案|解析|详解|参考解答|评分(?:标准|细则|参考|建议|说明))"
@@ -140,7 +144,7 @@ _NUMBER = re.compile(
     r"|(?P<marked>[【\[](?:题目|题干|题文)[】\]])(?! ?\d{1,3}[．、])"
     r"|(?:【题[目干文]】 ?)?(?P<arabic>\d{1,3}) ?(?P<sign>[.．、])"
     r"|(?P<bracket>\d{1,3})[)）]"
-    r"|(?P<bare>\d{1,3})(?:[,，:：](?!\d)|[ \u3000]+(?=[^\d\s=＝+×÷<>-])|(?=[(（【\[]))"
+    r"|(?P<bare>\d{1,3})(?:[,，:：](?!\d)|[ \u3000]+(?=[^\d\s=＝+×÷<>-])|(?=[(（【\[]|解[:：]))"
     rf"|(?P<chinese>{_NUMERAL}) ?[、.．]"
     r"|[(（](?P<enclosed>\d{1,2})[)）])"
 )

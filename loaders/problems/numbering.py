@@ -145,10 +145,16 @@ def unnumber_answers(lines: list[Line]) -> None:
         elif marker and marker["solution"] and re.match(r"\s*1 ?[.．、](?!\d)", line.block.text[marker.end() :]):
             _unnumber_list(lines, at + 1)
         elif line.number and line.number.family == "arabic" and not line.number.is_weak:
-            if line.number.value == last and markers.is_answer_marker(_opening(lines[at : at + 2])):
+            if line.number.value == last and _answers_in_place(lines, at):
                 line.block.text, line.words, line.number = line.rest, line.words[line.number.end :].strip(), None
             else:
                 last = line.number.value
+
+
+def _answers_in_place(lines: list[Line], at: int) -> bool:
+    opening = _opening(lines[at : at + 2])
+    is_letter = markers.CHOSEN.match(opening) and markers.OPTION.match(lines[at - 1].words)
+    return bool(is_letter) or markers.is_answer_marker(opening)
 
 
 def _unnumber_list(lines: list[Line], start: int) -> None:

@@ -33,6 +33,8 @@ def documents_of(
     """`twin` reads the file of answers beside this one, if there is one. It is called only if answers are lacking."""
     blocks, asides = straighten(manuscript.blocks, manuscript)
     lines = lines_of(blocks, manuscript)
+    if not lines:
+        return [_whole(name, title, [], asides, manuscript)]
     papers = list(_papers(lines, manuscript))
     exercises = [item for items, _ in papers for item in items if isinstance(item, Exercise)]
     has_key = any(key for _, key in papers)

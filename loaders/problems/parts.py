@@ -26,8 +26,8 @@ _FILLED_CHOICE = re.compile(
     re.MULTILINE,
 )
 _FILLED_BLANK = re.compile(f"{FILLED_START}([^{FILLED_START}{FILLED_END}]*){FILLED_END}")
-# Workbooks print the letter under the options with no marker: `AC [because…]`, or `选C because…`.
-_CHOSEN = re.compile(r"(?:故?选 ?[A-H]{1,4}(?![A-Za-z])|[A-H]{1,4}\s*(?:\[\D|$))")
+# These head the steps of an inquiry as often as a solution.
+_MAY_ASK = re.compile("【(?:分析|思路点拨|点拨)】")
 _PLACEHOLDER = re.compile(r"[\s▲△★☆■●？?①-⑳]*|\s*[(（]\d{1,2}[)）]\s*")
 _LABELS_IN_LINE = re.compile(r"[(（](\d)[)）]")
 _LOOK_AHEAD = 40
@@ -158,7 +158,11 @@ class _Problem:
             return marked if marked in ANSWER_ROLES else self._role
         if marked in ANSWER_ROLES:
             return "stem" if self._is_quoted(index) else marked
-        if self._role == "option" and _CHOSEN.match(block.text) and options.ends_options(self._blocks[index - 1]):
+        if (
+            self._role == "option"
+            and markers.CHOSEN.match(block.text)
+            and options.ends_options(self._blocks[index - 1])
+        ):
             return "answer" if len(block.text) < 8 else "solution"
         if self._is_proof(words):
             return "stem" if self._is_quoted(index) else "solution"
@@ -183,6 +187,11 @@ class _Problem:
     def _is_quoted(self, index: int) -> bool:
         """A question may show some working, or leave a line after 解：, and go on asking."""
         words = self._words[index]
+        if _MAY_ASK.match(words):
+            ahead = self._words[index + 1 : index + _LOOK_AHEAD]
+            unmarked = takewhile(lambda later: not markers.is_answer_marker(later), ahead)
+            asks_first_part = any(re.match("[(（]1[)）]", later) and ASKS.search(later) for later in unmarked)
+            return "___" in words or (asks_first_part and not self._highest and not self._asked)
         if words.startswith(("【", "[", "〖")):
             return False
         if re.fullmatch("[解答][:：]", words):

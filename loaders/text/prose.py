@@ -61,6 +61,7 @@ _LABEL = re.compile(
     r"[(（]\d{1,2}[)）](?=[^-+*/=×÷^])|[A-H]\.(?=\S)|\d{1,2}\.(?=[A-Za-z])|(?:[A-Za-z]{3,})?:|[.*·•)\]!]+"
 )
 _IN_ADDRESS = re.compile(r"[A-Za-z0-9/][?&]$")
+_NO_BLANK = re.compile(r"(?:[^_]|(?<!_)_(?!_))+")
 _LONGEST = 1_000
 
 
@@ -93,8 +94,15 @@ def _candidates(run: str) -> Iterator[tuple[int, int]]:
         if not following or not _joins(chunk[0], following, depth > 0, touching):
             start, end = chunks[first].start(), chunk.end()
             if end - start <= _LONGEST and _SIGN.search(run, start, end):
-                yield _trimmed(run, start, end)
+                yield from (_trimmed(run, *side) for side in _beside_blanks(run, start, end))
             first, depth = index + 1, 0
+
+
+def _beside_blanks(run: str, start: int, end: int) -> list[tuple[int, int]]:
+    """A blank for the pupil is part of an equation, but not of the unit or the symbols that merely stand beside it."""
+    if "___" not in run[start:end] or re.search(f"[{_RELATIONS}]", run[start:end]):
+        return [(start, end)]
+    return [side.span() for side in _NO_BLANK.finditer(run, start, end)]
 
 
 def _opened(text: str) -> int:
@@ -174,8 +182,6 @@ def _trimmed(run: str, start: int, end: int) -> tuple[int, int]:
 @lru_cache(maxsize=4096)
 def _formula(text: str) -> str:
     """The formula that the text is, or ""."""
-    if "___" in text and not re.search(f"[{_RELATIONS}]", text):
-        return ""  # A blank for the pupil, and the unit or the symbols beside it.
     if "+" in text and not re.search(f"[{_RELATIONS}]", text):
         text = re.sub(_BARE_CONDITION, r"=\1=", text, count=1)
     if not (_STATEMENT.search(text) or (_SCRIPTED.search(text) and not _UNIT.fullmatch(text))):

@@ -55,6 +55,20 @@ PAPERS = {
         "1. 求功。¶2.（5分）¶回答问题。¶（1）求力。¶3.（5分）¶回答问题。",
         [("求功。", ""), ("求力。", "")],
     ),
+    "rarer markers": (
+        f"1．是¶{FOUR}¶1.D　甲是盐¶2．求力。¶〔答案〕乙¶模块二 热¶1．求热。¶（答案：丙）¶"
+        "▶题型03 电¶1．求电流。¶【答 案】丁",
+        [("D．4", "D　甲是盐"), ("求力。", "〔答案〕乙"), ("求热。", "（答案：丙）"), ("求电流。", "【答 案】丁")],
+    ),
+    "the steps of an inquiry": (
+        "1．探究浮力。¶【分析】可知______。¶2．如图。¶【思路点拨】连接AC。¶（1）求AB。¶【答案】3",
+        [("______。", ""), ("求AB。", "【答案】3")],
+    ),
+    "a careless key": (
+        "一、选择题¶1．求和。¶2．求差。¶请将选择题答案填入下表¶二、解答题¶3．求积。¶"
+        "答案¶一、选择题：1—2 AB¶二、解答题¶3解：丙",
+        [("求和。", "A"), ("求差。", "B"), ("求积。", "解：丙")],
+    ),
     "a test bank": (
         "Chapter 3 Test¶1) Mass is¶A) a vector¶B) a scalar¶ANS: B¶SHORT ANSWER¶2) What is inertia?¶Sol. Sloth.¶"
         "3) What is weight?¶Ans. A force.¶END OF TEST",
@@ -96,6 +110,11 @@ def test_each_question_ends_where_it_should_and_has_its_answer(problems, style):
 )
 def test_what_is_no_paper_stays_whole(problems, text):
     assert problems(text) == []
+
+
+@pytest.mark.parametrize("text", ["第1页（共4页）", "| 题号 | 1 |\n|-|-|\n| 得分 | |"])
+def test_a_file_of_nothing_but_a_footer_or_a_score_box_is_kept(read, text):
+    assert len(read("a.md", text).paragraphs) == 1
 
 
 def test_a_command_goes_with_the_bare_expressions_under_it(problems):
