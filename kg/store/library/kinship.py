@@ -9,6 +9,7 @@ from pathlib import PurePath
 from pyoxigraph import Literal
 
 from kg.documents import read_document
+from kg.fingerprint import code_fingerprint
 from kg.identity import Gist, gist_of
 from kg.store.library.catalogue import Catalogue, File
 from kg.store.library.likeness import Judge
@@ -60,9 +61,14 @@ class Kinship:
         for file in sorted(files, key=lambda file: -votes[file.source]):
             if file.is_bank and file.documents > SAMPLE and 2 * votes[file.source] > min(len(gists), SAMPLE):
                 return file
-            if file.documents <= MAX_COMPARED and self._judge().is_same_paper(self._gists_of(file), gists):
+            if file.documents <= MAX_COMPARED and self._is_version(file, gists):
                 return file
         return None
+
+    def _is_version(self, file: File, gists: Sequence[Gist]) -> bool:
+        judge, stored = self._judge(), self._gists_of(file)
+        is_outdated = file.reader != code_fingerprint("loaders")
+        return judge.is_same_paper(stored, gists) or (is_outdated and judge.is_same_paper_read_better(stored, gists))
 
     def _votes(self, gists: Sequence[Gist]) -> Counter[str]:
         votes: Counter[str] = Counter()

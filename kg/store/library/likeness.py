@@ -33,6 +33,8 @@ MAX_TOKENS = 3000
 SHORT_TOKENS = 150
 # To begin another text, or to be found again by its words alone, a text needs so many tokens.
 TELLING_TOKENS = 10
+# A figure stands in a text as a number of at least so many digits, all but always.
+FIGURE_DIGITS = 7
 INDEXED_TOKENS = 80
 PROBES = 16
 MAX_POSTINGS = 60
@@ -175,6 +177,20 @@ class Judge:
         edits = [(old, new) for old, new in pair_up(*rest, self.edited) if is_in_place or old.numbers == new.numbers]
         shared = len(same) + len(edits)
         return 2 * shared > len(before) and (is_in_place or 3 * shared >= len(after))
+
+    def is_same_paper_read_better(self, olds: Sequence[Gist], news: Sequence[Gist]) -> bool:
+        """For a file that older loaders read, which may have lost its formulas and figures, or kept it whole."""
+        before, after = (
+            [Text(part) for gist in gists for part in gist.parts or (gist,) if part.is_problem]
+            for gists in (olds, news)
+        )
+
+        def completed(old: Text, new: Text) -> Distance | None:
+            has_lost_number = any(len(number) < FIGURE_DIGITS for number in old.numbers - new.numbers)
+            return None if has_lost_number else self.completed(old, new)
+
+        shared = len(pair_up(before, after, completed))
+        return 2 * shared > len(before) and 3 * shared >= len(after)
 
     def _is_same_text(self, old: Text, new: Text, is_in_place: bool) -> bool:
         if max(len(old.tokens), len(new.tokens)) <= SHORT_TOKENS:

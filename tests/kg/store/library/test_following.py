@@ -229,6 +229,24 @@ def test_a_better_reader_reaches_indexed_and_uploaded_files(library, folder, mon
     assert library.index()["documents"] == 0
 
 
+@pytest.mark.parametrize("is_uploaded", [False, True])
+def test_a_moved_paper_is_known_though_the_older_reader_lost_its_formulas(library, folder, monkeypatch, is_uploaded):
+    formulas = "$x_1=v_0 t+a t^2/2$，$x_2=v_1 t-b t^2/3$，$v_2=v_0+a t-c t^2$，"
+    content, read = paper([formulas + QUESTIONS[name] for name in ("ladder", "lamp", "salt")]), analysis.read_piece
+    with monkeypatch.context() as patch:
+        patch.setattr(analysis, "read_piece", lambda p: read(replace(p, content=p.content.replace(formulas, ""))))
+        patch.setattr(reading, "code_fingerprint", lambda name: "older")
+        library.index(write(folder / "卷.md", content))
+    library.run("tag", "卷.md#2", "--confirm=自由落体运动")
+    (folder / "卷.md").unlink()
+    if is_uploaded:
+        library.upload({"卷.md": content})
+    else:
+        library.index(write(folder / "新/卷.md", content))
+    assert (len(library.texts()), library.corrections()) == (4, {"卷.md#2": CONFIRMED})
+    assert "x_1" in library.texts()["卷.md#2"]
+
+
 def test_answers_that_appear_beside_a_paper_are_read(library, folder):
     library.index(write(folder / "卷.md", paper(["ladder", "box", "curve"]).replace("【答案】略", "")).parent)
     library.run("tag", "卷.md#2", "--confirm=自由落体运动")
