@@ -58,11 +58,12 @@ def index(
         print_json(report_json(report))
     else:
         print_files(report.by_file)
+        skipped = "1 file or record" if report.skipped == 1 else f"{report.skipped:,} files or records"
         click.echo(
             f"Indexed {amount(report.documents, 'document')}, {amount(report.paragraphs, 'paragraph')}"
             f" and {amount(report.formulas, 'formula')} from {amount(report.files, 'file')}"
             f" ({report.unchanged_files:,} unchanged); removed {report.removed:,}.\n"
-            f"Could not read {report.skipped:,} files or records and {amount(report.unread_formulas, 'formula')}."
+            f"Could not read {skipped} and {amount(report.unread_formulas, 'formula')}."
             f" The store holds {amount(report.total_documents, 'document')}."
         )
         print_recovery(report)

@@ -65,6 +65,7 @@ def lines_of(blocks: list[Block], manuscript: Manuscript) -> list[Line]:
         for block in blocks
     ]
     _mark_headings(lines)
+    _mark_type_headings(lines)
     _mark_instructions(lines)
     _mark_appendices(lines)
     return lines
@@ -90,6 +91,14 @@ def _mark_headings(lines: list[Line]) -> None:
                 section, line.is_break = number.value, _names_section(line, heads_list)
             else:
                 line.number = None
+
+
+def _mark_type_headings(lines: list[Line]) -> None:
+    """【题型】 usually closes a problem. Where it comes before the first one, it heads the sections."""
+    first = next((line for line in lines if line.words.startswith(("【题型】", "【题干】"))), None)
+    if first and first.words.startswith("【题型】") and any(line.words.startswith("【题干】") for line in lines):
+        for line in lines:
+            line.is_break = line.is_break or line.words.startswith("【题型】")
 
 
 def _names_section(line: Line, heads_list: bool) -> bool:
@@ -386,7 +395,7 @@ def _is_problem(section: list[Line]) -> bool:
 
 def _may_follow(opened: Line, line: Line) -> bool:
     outer, inner = _number(opened), _number(line)
-    if outer.family == inner.family:
+    if outer.family == inner.family or line.words.startswith("【题干】"):
         return True
     if {outer.family, inner.family} == {"arabic", "bracket"}:
         return inner.value == outer.value + 1 and line.evidence >= _FORM

@@ -65,6 +65,7 @@ _OPENS_WITH_OPERATOR = re.compile(rf"{_BINARY}|\\x[a-z]")
 _ENDS_WITH_OPERATOR = re.compile(rf"{_BINARY}$|^\\x[a-z]+(?:\[.*\])?\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}$")
 # A drill leaves each answer to the pupil: 6-1=  4+0=
 _OPEN_SUM = re.compile(r"(?:[^A-Za-z=]|\\(?:times|div|frac|left|right))+=")
+_ONLY_SCRIPTS = re.compile(r"(?:\{\})?(?:[_^]\{[^{}]*\}){1,2}")
 _ENDS_VALUE = ("equation", "script", "number", "close")
 _ENDS_OPERAND = (*_ENDS_VALUE, "letters", "postfix", "state", "index")
 # A longer stretch is a table or a list that lost its breaks.
@@ -167,6 +168,9 @@ def _is_break(tokens: list[_Token], start: int, at: int) -> bool:
     if kind == "colon":  # A ratio, and not the colon after a name or a step's number.
         is_name = after.kind == "equation" and (before.text.isupper() or bool(_STATES.search(after.text)))
         return is_name or before.kind not in _ENDS_OPERAND or after.kind == "space"
+    # The scripts of an ion are often an equation of their own, with a space on each side.
+    if _is_script(after) or (_is_script(before) and after.kind == "operator"):
+        return False
     if _is_function(before):
         return after.kind == "equation" and bool(_STATES.search(after.text))
     if _wants_more(before) or _is_function(after):
@@ -184,6 +188,10 @@ def _wants_more(token: _Token) -> bool:
     if token.kind == "equation":
         return _ENDS_WITH_OPERATOR.search(token.text[-200:]) is not None
     return token.kind in ("operator", "prefix")
+
+
+def _is_script(token: _Token) -> bool:
+    return token.kind == "equation" and _ONLY_SCRIPTS.fullmatch(token.text) is not None
 
 
 def _is_function(token: _Token) -> bool:

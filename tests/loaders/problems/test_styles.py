@@ -69,6 +69,11 @@ PAPERS = {
         "答案¶一、选择题：1—2 AB¶二、解答题¶3解：丙",
         [("求和。", "A"), ("求差。", "B"), ("求积。", "解：丙")],
     ),
+    "a form whose sections count again": (
+        "【题型】单选题¶【题干】1. 求和。¶【题干】2. 求差。¶【题型】实验题¶【题干】1. 求积。¶【题型】计算题¶"
+        "【题干】1. 求商。¶参考答案¶一、单选题¶1. 甲¶2. 乙¶二、实验题¶1. 丙¶三、计算题¶1. 丁",
+        [("求和。", "甲"), ("求差。", "乙"), ("求积。", "丙"), ("求商。", "丁")],
+    ),
     "a test bank": (
         "Chapter 3 Test¶1) Mass is¶A) a vector¶B) a scalar¶ANS: B¶SHORT ANSWER¶2) What is inertia?¶Sol. Sloth.¶"
         "3) What is weight?¶Ans. A force.¶END OF TEST",

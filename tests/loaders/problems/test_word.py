@@ -239,3 +239,9 @@ def test_a_low_picture_on_a_line_of_its_own_is_a_figure(read):
     body = p("由", drawing("1.png", 80, 26), "得") + p(drawing("1.png", 80, 26))
     figures = read("a.docx", docx(body, {"1.png": picture("png")})).paragraphs[0].figures
     assert [figure.is_formula for figure in figures] == [True, False]
+
+
+def test_the_scripts_of_an_ion_join_it_across_spaces(read):
+    scripts = f"<m:oMath><m:sSubSup><m:e/><m:sub>{maths(4)}</m:sub><m:sup>{maths('2-')}</m:sup></m:sSubSup></m:oMath>"
+    [formula] = read("a.docx", docx(p("得SO ", scripts, " +Ba。"))).formulas()
+    assert formula.replace("{}", "") == "SO_{4}^{2-}+Ba"
