@@ -27,6 +27,8 @@ class _Token(NamedTuple):
 
 
 _PLACE = "\ufffc"
+# Question sites put spaces of no width round every equation.
+_UNSEEN = str.maketrans("", "", _PLACE + "\u200b")
 _LETTER = "A-Za-zΑ-ωϕϵϑµℓ∆\u2126Ａ-Ｚａ-ｚ\U0001d400-\U0001d7cb"
 _RELATION = "=＝<>＜＞≤≥⩽⩾≦≧≠≈≡∝∈∉⊂⊆⊥∥∽≌→⟶⇌⇋⇄⇒⇔≪≫"
 _SIGN = "-+＋－−–﹣±∓"
@@ -74,7 +76,7 @@ _MOST_TOKENS = 400
 
 def join_neighbours(pieces: Sequence[str | Equation]) -> list[str | Equation]:
     """A paragraph's text and equations, in which each equation has taken in what belongs to it."""
-    text = "".join(piece.replace(_PLACE, "") if isinstance(piece, str) else _PLACE for piece in pieces)
+    text = "".join(piece.translate(_UNSEEN) if isinstance(piece, str) else _PLACE for piece in pieces)
     if not _TOUCHED.search(text):
         return list(pieces)
     equations = (piece.latex for piece in pieces if isinstance(piece, Equation))

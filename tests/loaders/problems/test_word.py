@@ -243,5 +243,5 @@ def test_a_low_picture_on_a_line_of_its_own_is_a_figure(read):
 
 def test_the_scripts_of_an_ion_join_it_across_spaces(read):
     scripts = f"<m:oMath><m:sSubSup><m:e/><m:sub>{maths(4)}</m:sub><m:sup>{maths('2-')}</m:sup></m:sSubSup></m:oMath>"
-    [formula] = read("a.docx", docx(p("得SO ", scripts, " +Ba。"))).formulas()
+    [formula] = read("a.docx", docx(p("得SO ", scripts, "\u200b +Ba。"))).formulas()
     assert formula.replace("{}", "") == "SO_{4}^{2-}+Ba"
