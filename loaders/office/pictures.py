@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from loaders import figures
 from loaders.documents.elements import Element, name_of
@@ -55,7 +56,8 @@ class Pictures:
             for part, size, view in self._parts(element)
             if not 0 < max(size) < _SMALLEST
         ]
-        if not tokens and all(next(element.iter(*names), None) is not None for names in (_DRAWN, _STROKES)):
+        is_drawing = all(next(element.iter(*names), None) is not None for names in (_DRAWN, _STROKES))
+        if not tokens and (is_drawing or _begins_loose_figure(element)):
             return self._manuscript.picture("a drawing made of shapes", b"")
         return "".join(tokens)
 
@@ -79,6 +81,24 @@ def _is_stroke(shape: Element) -> bool:
     has_picture = bool(attribute(shape.find("{*}imagedata"), "id"))
     is_frame = shape.find("{*}textbox") is not None and shape.get("stroked") == "f"
     return not (has_picture or is_frame or shape.get("type", "").endswith(("t75", "t202")))
+
+
+def _is_loose_stroke(element: Element) -> bool:
+    """Whether a `drawing` or `pict` is one line or outline, with no text or picture in it."""
+    has_content = next(element.iter("{*}txbxContent", "{*}blip", "{*}imagedata", "{*}textpath"), None) is not None
+    return not has_content and next(element.iter(*_STROKES, "{*}shape", "{*}curve"), None) is not None
+
+
+def _begins_loose_figure(element: Element) -> bool:
+    """Several strokes that are anchored in one paragraph are a figure that was never grouped. One is only a rule."""
+    paragraph = next(element.iterancestors("{*}p"), None)
+    if paragraph is None or not _is_loose_stroke(element):
+        return False
+    shapes = paragraph.iter("{*}drawing", "{*}pict")
+    # Word writes each shape twice, the second time as a fallback for old readers.
+    shown = (shape for shape in shapes if next(shape.iterancestors("{*}Fallback"), None) is None)
+    strokes = list(islice(filter(_is_loose_stroke, shown), 2))
+    return len(strokes) == 2 and strokes[0] is element
 
 
 def _number(written: str | None) -> float:

@@ -21,7 +21,8 @@ _SOLUTION = (
 MARKER = re.compile(
     rf"{INDENT}[►▶◆●]?(?P<part>[(（]\d[)）] ?)?(?:"
     rf"(?P<answer>[【〖〔［\[](?:{_ANSWER}|\d+题答案)[】〗〕］\]]|[(（]{_ANSWER}[:：]|{_ANSWER}(?:[ \u3000]|$)"
-    rf"|(?:{_ANSWER}|答|故答案为|(?i:(?:final |correct )?answers?|ans)) ?[:：]|Ans\.)"
+    rf"|(?:{_ANSWER}|答|故答案为|(?i:(?:final |correct )?answers?|ans)) ?[:：]|Ans\."
+    r"|(?i:(?:final|correct) answer(?: ?[-–=]| is\b| ?$))|Answer ?(?:[-–=] |$)(?! *_))"
     rf"|(?P<solution>[【〖〔［\[](?:{_SOLUTION}|解|证明)[】〗〕］\]]"
     r"|(?:(?:试题|答案)?(?:解析|分析)|解答|详解|点评|点睛|考点|"
     r"(?:解题)?思路|题解|解|解法.) ?[:：]|(?:解析|详解)(?:[ \u3000]|$)"

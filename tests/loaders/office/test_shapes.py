@@ -79,3 +79,9 @@ def test_any_path_gives_a_figure_or_a_mark(read):
         shapes = f'{SHAPES[0][0]}<v:shape style="{WHOLE}" path="{path}"/>'
         [paragraph] = read("a.docx", docx(p("如图", f"<w:r>{group(shapes)}</w:r>"))).paragraphs
         assert len(paragraph.figures) + paragraph.unread_figures == 1
+
+
+@pytest.mark.parametrize(("lines", "mark"), [(1, ""), (3, UNREAD_FIGURE)])
+def test_loose_shapes_leave_one_mark(read, lines, mark):
+    line = "<w:r><w:drawing><w:wsp/></w:drawing></w:r>"
+    assert read("a.docx", docx(p("如图", line * lines))).texts == [f"如图{mark}"]

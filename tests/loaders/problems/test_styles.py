@@ -7,6 +7,10 @@ from loaders.model import ANSWER_ROLES
 FOUR = "A．1 B．2 C．3 D．4"
 # Each paper, and for each of its problems the end of its question and the whole of its answer.
 PAPERS = {
+    "answers under a bare word, or after a dash": (
+        "1. Find x if 2x is 8.¶Answer¶x is 4¶2. What is 2 and 2?¶Correct answer - 4¶3. Name a force.¶Answer - weight",
+        [("is 8.", "Answer/x is 4"), ("and 2?", "Correct answer - 4"), ("force.", "Answer - weight")],
+    ),
     "a list on the line of a marker": (
         "1．求功。¶【答案】1¶2．求力。¶【点睛】1．甲；¶2．乙；¶3．丙。¶二、实验题¶3．求热。¶【答案】3",
         [("求功。", "【答案】1"), ("求力。", "【点睛】1．甲；/2．乙；/3．丙。"), ("求热。", "【答案】3")],
