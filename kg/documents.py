@@ -158,12 +158,12 @@ def _read_figures(names: list[str], places: str) -> tuple[Figure, ...]:
 
 
 def read_problems(triples: Store, document: NamedNode) -> tuple[Problem, ...]:
-    return _parsed_problems(value(triples, document, GG.problems))
+    return parsed_problems(value(triples, document, GG.problems))
 
 
 # A long document has tens of thousands, and a page or a worksheet asks for them many times.
 @lru_cache(maxsize=4)
-def _parsed_problems(text: str) -> tuple[Problem, ...]:
+def parsed_problems(text: str) -> tuple[Problem, ...]:
     return tuple(Problem(int(start), int(end), int(guess or 0)) for start, end, guess in _PROBLEM.findall(text))
 
 

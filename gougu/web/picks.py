@@ -1,13 +1,15 @@
 """How a worksheet names a problem. A pick holds the problem's mark, so it follows the content wherever that goes."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pyoxigraph import NamedNode, Store
 
 from formulas.errors import GouguError
-from kg.documents import has_document, read_problems
+from kg.documents import has_document, parsed_problems
 from kg.store.library.removed import holders
 from kg.triples import value, values
 from kg.vocabulary import GG, document_iri
@@ -37,18 +39,25 @@ def read_pick(text: str) -> Pick:
     return Pick(found[4], int(found[1]), int(found[2] or 0), found[3] or "")
 
 
-def picks_in(triples: Store, document_id: str) -> list[Pick]:
+def picks_in(triples: Store, document_id: str) -> tuple[Pick, ...]:
     """One for each problem of a document."""
     node = NamedNode(document_iri(document_id))
-    marks = (value(triples, node, GG.problem_marks) or value(triples, node, GG.mark)).split()
-    starts = [problem.start for problem in read_problems(triples, node)] or [0]
-    return [Pick(document_id, start, 0, mark) for start, mark in zip(starts, marks, strict=False)]
+    marks = value(triples, node, GG.problem_marks) or value(triples, node, GG.mark)
+    return _picks(document_id, marks, value(triples, node, GG.problems))
+
+
+# A long document has tens of thousands, and each hit in it and each pick from it asks for them.
+@lru_cache(maxsize=32)
+def _picks(document_id: str, marks: str, problems: str) -> tuple[Pick, ...]:
+    starts = [problem.start for problem in parsed_problems(problems)] or [0]
+    return tuple(Pick(document_id, start, 0, mark) for start, mark in zip(starts, marks.split(), strict=False))
 
 
 def pick_at(triples: Store, document_id: str, position: int) -> Pick:
     """Of the problem that holds a paragraph."""
-    earlier = [pick for pick in picks_in(triples, document_id) if pick.start <= position]
-    return earlier[-1] if earlier else Pick(document_id, position)
+    picks = picks_in(triples, document_id)
+    earlier = bisect_right(picks, position, key=lambda pick: pick.start)
+    return picks[earlier - 1] if earlier else Pick(document_id, position)
 
 
 def followed(triples: Store, pick: Pick) -> Pick | None:
