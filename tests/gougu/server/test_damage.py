@@ -4,6 +4,7 @@ from random import Random
 
 from kg.store.generations import Store
 from tests.support.damage import EVIDENT, zero_block
+from tests.support.servers import wait_until
 
 MESSAGE = "the store's triples are damaged"
 COUNT = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
@@ -40,3 +41,12 @@ def test_damage_gives_one_error_until_it_is_mended(serve, own_store):
                 path.write_bytes(content)
             assert client.get("/health").is_success and client.get("/api/search?q=勾股定理").json()["hits"]
         assert "Traceback" not in server.log
+
+
+def test_a_damaged_list_of_files_is_reported_in_chinese(serve, own_store):
+    with serve(own_store, "--workers", 1, token="secret") as server:
+        address = server.client.post("/add", files={"files": ("卷.md", "斜边最长。")}).headers["location"]
+        wait_until(lambda: 'id="progress"' not in server.client.get(address).text)
+        (Store(own_store).current().folder / "sources.json").write_text("{")
+        answer = server.client.post("/library?lang=zh", data={"action": "remove", "id": "卷.md"})
+        assert "文件清单（sources.json）已损坏" in answer.text
