@@ -47,8 +47,8 @@ class Batch:
     first_paragraphs: "array[int]" = field(default_factory=lambda: array("i"))
     rows: int = 0
     terms: dict[str, int] = field(default_factory=dict)
-    # Flat (paragraph, term, count) and (paragraph, formula) rows.
-    term_rows: "array[int]" = field(default_factory=lambda: array("i"))
+    # Flat (paragraph, term, count) rows, some at a time, and flat (paragraph, formula) rows.
+    term_rows: Spool["array[int]"] = field(default_factory=Spool)
     formula_rows: "array[int]" = field(default_factory=lambda: array("i"))
     # The hash of each formula, with its number and its triples.
     formulas: dict[int, int] = field(default_factory=dict)

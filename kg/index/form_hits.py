@@ -91,13 +91,15 @@ def _best_of(first: Rows, second: Rows) -> Rows:
 def write_form_hits(folder: Path, forms: Sequence[str]) -> None:
     index = FormulaIndex(folder)
     forms = sorted(forms, key=stable_hash) if len(index) >= PREPARED_FROM else []
+    # One growing block goes back to the system when it is freed, which thousands of arrays made in threads do not.
+    found, starts = bytearray(), [0]
     with ThreadPoolExecutor(cores()) as threads:
-        found = list(threads.map(partial(graded_hits, index, as_evidence=True), forms))
-    # Unmapping the index makes room for the copy below.
-    del index
+        for rows in threads.map(partial(graded_hits, index, as_evidence=True), forms):
+            found += rows.tobytes()
+            starts.append(starts[-1] + len(rows))
     np.save(folder / "form_hashes.npy", np.array([stable_hash(form) for form in forms], dtype=np.uint64))
-    np.save(folder / "form_starts.npy", np.cumsum([0, *map(len, found)]))
-    np.save(folder / "form_hits.npy", np.concatenate([np.empty(0, HIT), *found]))
+    np.save(folder / "form_starts.npy", np.array(starts))
+    np.save(folder / "form_hits.npy", np.frombuffer(found, HIT))
 
 
 class FormHits:
@@ -106,6 +108,10 @@ class FormHits:
         self._hashes, self._starts, self._hits = (
             np.asarray(np.load(folder / f"form_{name}.npy", mmap_mode="r")) for name in ("hashes", "starts", "hits")
         )
+
+    def __len__(self) -> int:
+        """How many forms were matched when the segment was written."""
+        return len(self._hashes)
 
     def of(self, forms: Sequence[str]) -> list[Rows]:
         hashes = np.array([stable_hash(form) for form in forms], dtype=np.uint64)

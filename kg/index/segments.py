@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 Ints = NDArray[np.int32]
 
 SKETCH_HASHES = 32
-# One long document makes a batch of millions of rows, and each step on all of them at once would copy them.
-BLOCK_ROWS = 200_000
 
 
 def spread(starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[np.int64]:
@@ -202,9 +200,8 @@ def _term_arrays(batches: Sequence["Batch"], offsets: Ints, passage_of: Ints) ->
 def _term_blocks(batches: Sequence["Batch"], offsets: Ints, renumberings: Sequence[Ints]) -> Iterator[tuple[Ints, ...]]:
     """Paragraphs, terms and counts, as the segment numbers them."""
     for batch, offset, renumbered in zip(batches, offsets, renumberings, strict=False):
-        rows = np.frombuffer(batch.term_rows, np.int32).reshape(-1, 3)
-        for start in range(0, len(rows), BLOCK_ROWS):
-            paragraphs, terms, counts = rows[start : start + BLOCK_ROWS].T
+        for rows in batch.term_rows:
+            paragraphs, terms, counts = np.frombuffer(rows, np.int32).reshape(-1, 3).T
             yield paragraphs + offset, renumbered[terms], counts
 
 

@@ -29,6 +29,8 @@ PASSAGE_CHARACTERS = 3000
 CACHED_SPAN_LENGTH = 24
 # A tree takes a few kilobytes until it is packed.
 UNPACKED_TREES = 2000
+# One long document has millions of term rows, which are spooled and indexed so many at a time.
+BLOCK_ROWS = 200_000
 
 Job = tuple[Provenance, Piece | Document | Fault]
 
@@ -42,6 +44,7 @@ def analyse(jobs: Iterable[Job], lexicon: Lexicon) -> Batch:
             else:
                 analyser.batch.faults.append((provenance, item))
     analyser.pack_trees()
+    analyser.spool_terms()
     return analyser.batch
 
 
@@ -89,6 +92,7 @@ class _Analyser:
         self._waiting: list[tuple[int, Statement, Features]] = []
         # The terms of each formula's shapes.
         self._shapes: list[array[int]] = []
+        self._term_rows = array("i")
 
     def add(self, document: Document, provenance: Provenance) -> None:
         batch, first = self.batch, self.batch.rows
@@ -132,10 +136,16 @@ class _Analyser:
             _spool(self.batch.formula_lines, [_formula_lines(number, statement, sfe), class_line])
         self._waiting = []
 
+    def spool_terms(self) -> None:
+        self.batch.term_rows.append(self._term_rows, len(self._term_rows) * self._term_rows.itemsize)
+        self._term_rows = array("i")
+
     def _add_terms(self, row: int, vector: Mapping[str, int]) -> None:
         terms = self.batch.terms
         for term, count in vector.items():
-            self.batch.term_rows.extend((row, terms.setdefault(term, len(terms)), count))
+            self._term_rows.extend((row, terms.setdefault(term, len(terms)), count))
+        if len(self._term_rows) >= 3 * BLOCK_ROWS:
+            self.spool_terms()
 
     def _add_formulas(self, row: int, paragraph: Paragraph, readings: list[Reading]) -> dict[int, tuple[int, int]]:
         """The hash of each formula, with where it first stands in the text."""
@@ -146,7 +156,7 @@ class _Analyser:
         for number in hashes:
             self.batch.formula_rows.extend((row, self.batch.formulas[number]))
         for shape in {shape for number in hashes for shape in self._shapes[self.batch.formulas[number]]}:
-            self.batch.term_rows.extend((row, shape, 1))
+            self._term_rows.extend((row, shape, 1))
         self.batch.span_count += len(readings)
         return hashes
 

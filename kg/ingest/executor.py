@@ -5,7 +5,6 @@ import gc
 import multiprocessing
 import os
 import pickle
-import sys
 import threading
 import zlib
 from collections import deque
@@ -21,6 +20,7 @@ from kg.cores import cores
 from kg.fingerprint import code_fingerprint
 from kg.index.batch import Batch
 from kg.ingest.analysis import Job, analyse, failure, read_safely
+from kg.ingest.memory import release_memory
 from kg.ingest.workers import Submit, WorkerError, Workers, die_with_parent
 from kg.text.lexicon import Lexicon
 from loaders.model import Document, Fault
@@ -64,9 +64,12 @@ def _with_long_texts_read(jobs: Iterable[Job]) -> Iterator[Job]:
         ):
             yield provenance, source
             continue
+        # Pickling the text itself would leave two more copies of it here while it is read.
+        text = zlib.compress(source.content.encode(errors="surrogatepass"), 1)
+        release_memory()
         try:
             with _processes(1, wait=True) as submit:
-                items = submit(_read_pickled, source)()
+                items = submit(_read_pickled, replace(source, content=""), text)()
         except BrokenProcessPool:
             yield provenance, failure(source, _CRASHED)
             continue
@@ -74,9 +77,10 @@ def _with_long_texts_read(jobs: Iterable[Job]) -> Iterator[Job]:
             yield provenance, _unpacked(items.popleft())
 
 
-def _read_pickled(piece: Piece) -> deque[list[bytes]]:
+def _read_pickled(piece: Piece, text: bytes) -> deque[list[bytes]]:
     """Faults first, so that they never make a batch of their own."""
     gc.set_threshold(2_000_000)
+    piece = replace(piece, content=zlib.decompress(text).decode(errors="surrogatepass"))
     return deque(map(_packed, sorted(read_safely(piece), key=lambda item: isinstance(item, Document))))
 
 
@@ -198,9 +202,7 @@ def _analyse(jobs: list[Job], lexicon: bytes) -> Batch:
     # Loaders do leave cycles, which may hold whole files. By now the trees are gone, so this pass is short.
     gc.collect(0)
     if is_long:
-        # Python's cache of attribute names and its free lists would pin the memory that the document had.
-        sys._clear_type_cache()
-        gc.collect()
+        release_memory()
     return batch
 
 

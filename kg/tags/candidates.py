@@ -20,8 +20,9 @@ from kg.tags.table import TERMS_KEPT
 from kg.vocabulary import SHAPE, facet
 
 CANDIDATES = 40
-# This bounds the tagger's memory, at about 100 MB.
+# These bound the memory of the tagger's steps.
 PASSAGES_AT_ONCE = 1024
+FORMS_AT_ONCE = 128
 # A hit's strength is its quality times the square of its rarity. A weaker one than this is no evidence.
 WEAKEST_HIT = 0.03
 
@@ -144,10 +145,19 @@ class Gatherer:
         return firsts, np.argsort(passages[firsts], kind="stable"), starts_of(sizes)
 
     def _hits(self) -> tuple[Array, Array]:
-        """The hits of all the forms, by formula."""
-        possible = possible_forms(self.knowledge.arrays, self.segment.formulas)
-        by_form = self.segment.form_hits.of([self.knowledge.strings["forms"][form] for form in possible.tolist()])
-        forms = np.repeat(possible, [len(rows) for rows in by_form])
+        """The hits of all the forms, by formula. Most are too weak to keep, so a few forms are weighed at a time."""
+        index, prepared, latex = self.segment.formulas, self.segment.form_hits, self.knowledge.strings["forms"]
+        # A large segment has its hits already, and sifting would read all its nodes into memory.
+        possible = np.arange(len(latex)) if len(prepared) else possible_forms(self.knowledge.arrays, index)
+        by_form = prepared.of([latex[form] for form in possible.tolist()])
+        groups = [slice(at, at + FORMS_AT_ONCE) for at in range(0, len(possible) or 1, FORMS_AT_ONCE)]
+        strong = [self._strong_hits(possible[group], by_form[group]) for group in groups]
+        formulas, hits = map(np.concatenate, zip(*strong, strict=True))
+        return starts_of(np.bincount(formulas, minlength=len(index))), hits[np.argsort(formulas, kind="stable")]
+
+    def _strong_hits(self, numbers: Array, by_form: list[Array]) -> tuple[Array, Array]:
+        """The formula of each hit that is evidence, and those hits."""
+        forms = np.repeat(numbers, [len(rows) for rows in by_form])
         rows = np.frombuffer(b"".join([rows.tobytes() for rows in by_form]), FORM_HIT)
         steps = np.searchsorted(QUALITY_STEPS, np.arange(BEST_QUALITY + 1), "right") - 1
         rarities = self.knowledge.arrays["form_rarities"][forms, steps[rows["quality"]]]
@@ -155,8 +165,7 @@ class Gatherer:
         # A hit with the form's own letters may be common just because the law is, so rarity matters less to it.
         strengths = qualities * (rarities + (1 - rarities) * qualities**2) ** 2
         kept = np.flatnonzero(strengths >= WEAKEST_HIT)
-        kept = kept[np.argsort(rows["formula"][kept], kind="stable")]
         hits = np.empty(len(kept), HIT)
         hits["form"], hits["strength"] = forms[kept], strengths[kept]
         hits["level"], hits["quality"] = rows["level"][kept], rows["quality"][kept]
-        return starts_of(np.bincount(rows["formula"][kept], minlength=len(self.segment.formula_hashes))), hits
+        return rows["formula"][kept], hits

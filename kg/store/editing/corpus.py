@@ -24,8 +24,9 @@ from kg.triples import facts_about, literal, load_lines, values
 from kg.vocabulary import GG, RDF, document_iri, formula_iri
 
 # These two bound the writer's memory. A segment's size is its paragraphs plus the formulas in them.
+# Oxigraph takes about eight times the size of the lines to load them.
 SEGMENT_SIZE = 1_000_000
-LOAD_BYTES = 48_000_000
+LOAD_BYTES = 16_000_000
 # So many segments of about one size are merged, if they fit in one.
 MERGE_WIDTH = 4
 # Every segment adds to each search, and analysing one of this size again takes only 0.1 s, so two are a crowd.

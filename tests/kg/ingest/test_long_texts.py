@@ -4,9 +4,10 @@ import pickle
 
 import pytest
 
-from kg.index import segments, spool
+from kg.index import form_hits, spool
 from kg.ingest import analysis, executor
 from kg.store.editing import corpus
+from kg.tags import candidates
 from loaders.documents.markdown import read_text
 from loaders.limits import PARAGRAPH_CHARACTERS
 
@@ -21,7 +22,9 @@ def test_the_store_is_the_same(new_library, folder, problems, monkeypatch):
     monkeypatch.setattr(executor, "BATCH_BYTES", 1000)
     monkeypatch.setattr(analysis, "UNPACKED_TREES", 7)
     monkeypatch.setattr(spool, "LOOSE_BYTES", 3000)
-    monkeypatch.setattr(segments, "BLOCK_ROWS", 50)
+    monkeypatch.setattr(analysis, "BLOCK_ROWS", 50)
+    monkeypatch.setattr(form_hits, "PREPARED_FROM", 0)
+    monkeypatch.setattr(candidates, "FORMS_AT_ONCE", 5)
     monkeypatch.setattr(corpus, "LOAD_BYTES", 20_000)
     assert long.index(folder, "--jobs=2") == report
     assert (long.triples(), long.rankings()) == (short.triples(), short.rankings())
