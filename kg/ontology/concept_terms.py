@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import permutations, product
 
 from pyoxigraph import Literal, NamedNode, Triple
@@ -111,8 +112,9 @@ def weight_literal(weight: float) -> Literal:
     return Literal(f"{weight:.6f}".rstrip("0").rstrip("."), datatype=XSD.decimal)
 
 
-def terms_in(text: str) -> list[str]:
-    return list(filter(_is_usable, map(as_term, _COMMAS.split(text))))
+@lru_cache(maxsize=1 << 16)
+def terms_in(text: str) -> tuple[str, ...]:
+    return tuple(filter(_is_usable, map(as_term, _COMMAS.split(text))))
 
 
 def _is_usable(term: str) -> bool:

@@ -125,11 +125,12 @@ def _stem(word: str) -> str:
     return word[:STEM_LETTERS] + "*"
 
 
-def grams_of(term: str) -> set[str]:
+@lru_cache(maxsize=1 << 16)
+def grams_of(term: str) -> frozenset[str]:
     """The pairs of Chinese characters in a term, and the stems of its Latin words. The index lists each of them."""
     pairs = {term[at : at + 2] for at in range(len(term) - 1) if has_han(term[at]) and has_han(term[at + 1])}
     words = {_stem(word) if _has_stem(word) else word for word in _LATIN_WORD.findall(term)}
-    return (pairs | words) - STOP_WORDS
+    return frozenset(pairs | words) - STOP_WORDS
 
 
 def find_term(term: str, folded: str) -> Iterator[tuple[int, int]]:

@@ -130,6 +130,8 @@ def test_errors_are_translated_with_their_details():
 def test_every_phrase_has_its_chinese_with_the_same_slots():
     sources = "".join(path.read_text(encoding="utf-8") for path in WEB.glob("templates/*.html"))
     used = {phrase for _, phrase in re.findall(r"""\b_\((["'])(.+?)\1[,)]""", sources)}
+    code = "".join(path.read_text(encoding="utf-8") for path in WEB.rglob("*.py"))
+    used.update(re.findall(r'\bphrase\([\w.]+, "([^"]+)"[,)]', code))
     assert used | {*SUBJECTS, *STAGES, *UNREAD.values(), "Figure", "Formula"} == set(PHRASES)
     for english, chinese in PHRASES.items():
         assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", chinese))
