@@ -206,5 +206,5 @@ def test_what_was_removed_is_verified_and_outlives_a_cut_catalogue(bank):
     assert bank.search("勾股定理") and contents(bank.path) == before
     catalogue.write_bytes(intact)
     bank.run("status", "--verify")
-    max((bank.path / "kept").iterdir()).write_bytes(b"other")
+    min((bank.path / "kept").iterdir()).write_bytes(b"other")
     assert "kept/" in bank.run("status", "--verify", status=1).stderr
