@@ -79,7 +79,8 @@ class Draft:
             self.triples = _copied(self.triples, self.folder / "work" / "anew")
         self.triples.backup(str(self.folder / "triples"))
         del self.triples
-        shutil.rmtree(self.folder / "work", ignore_errors=True)
+        # Those threads may outlive this call. They make files by path, so once the folder has moved they make no more.
+        shutil.rmtree((self.folder / "work").rename(self.folder / "spent"), ignore_errors=True)
         kept = {entry.name for entry in self.manifest.segments}
         for segment in (self.folder / "index").iterdir():
             if segment.name not in kept:
