@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from formulas.characters import has_han
+from formulas.characters import HAN, has_han
 from formulas.notation import read_span, symbols
 from formulas.notation.lexing.words import split_letters
 from loaders.office.equations import latex
@@ -54,11 +54,11 @@ _KINDS = {
     "colon": "[:：]",
     "comma": "[,，]",
     "space": "[ \xa0\u2002-\u200a]{1,2}+(?![ \xa0])",
-    "other": "[\u4e00-\u9fff]+|[ \xa0]+|.",
+    "other": f"[{HAN}]+|[ \xa0]+|.",
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()), re.DOTALL)
 _TOUCHED = re.compile(
-    rf"[^\u4e00-\u9fff\s，。；、．]\s{{0,2}}{_PLACE}|{_PLACE}\s{{0,2}}[^\u4e00-\u9fff\s，。；、．]|[，\u4e00-\u9fff]{_PLACE}，"
+    rf"[^{HAN}\s，。；、．]\s{{0,2}}{_PLACE}|{_PLACE}\s{{0,2}}[^{HAN}\s，。；、．]|[，{HAN}]{_PLACE}，"
 )
 _COMMANDS = "le|ge|ne|approx|in|perp|parallel|to|Rightarrow|Leftrightarrow|rightleftharpoons|leqslant|geqslant"
 _STATES = re.compile(rf"[{_RELATION}]|\\(?:{_COMMANDS})(?![a-z])|\\x[a-z]")
