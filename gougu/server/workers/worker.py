@@ -52,10 +52,14 @@ class Writing:
         self.store = store
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        self._has_worked = True
         return function(self.store, *arguments)
 
     def rest(self) -> None:
-        gc.collect()
+        # Only once after a task: with the ontology loaded, a pass takes a tenth of a second.
+        if self._has_worked:
+            self._has_worked = False
+            gc.collect()
 
 
 class Reading:
