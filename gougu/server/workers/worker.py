@@ -50,6 +50,7 @@ class Writing:
 
     def __init__(self, store: Store) -> None:
         self.store = store
+        self._has_worked = False
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
         self._has_worked = True
