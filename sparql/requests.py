@@ -18,7 +18,7 @@ PHI = 0.1
 LEAST_SCORE = 0.01
 # Where a query names concepts, a hit that uses them scores from the first on, and a related one up to the second.
 USES_SCORE, RELATED_SCORE = 0.5, 0.25
-# `formula` mode lists the documents down to this rank.
+# With several formulas, or with folding, `formula` mode takes so many documents for each formula.
 FORMULA_DEPTH = 1000
 
 

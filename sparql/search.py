@@ -121,7 +121,7 @@ def compose_search(generation: Generation, question: Question, request: Request)
         required = [Mention(chosen, "required", "")]
     sections = [iri for name in request.section for iri in find_sections(generation, name)]
     subjects = [SECTION.iri + subject for subject in SUBJECTS]
-    asked: Asked = [("mode", request.mode, 1), ("setting", "depth", request.offset + request.limit)]
+    asked: Asked = [("mode", request.mode, 1), ("setting", "depth", max(request.offset + request.limit, 1))]
     if request.mode == "ranked":
         asked.append(("setting", "least", request.least))
     asked += _filters(request, [iri for iri in sections if iri in subjects])

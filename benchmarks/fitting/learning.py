@@ -25,8 +25,9 @@ def any_right(right: Array, allowed: Array, weights: Array) -> Loss:
     return loss
 
 
-def yes_or_no(right: Array, weights: Array) -> Loss:
+def yes_or_no(right: Array, weights: Array, prior: Array) -> Loss:
     def loss(logits: Array) -> tuple[float, Array]:
+        logits = logits + prior
         return float((weights * (np.logaddexp(0, logits) - right * logits)).sum()), weights * (logistic(logits) - right)
 
     return loss

@@ -96,7 +96,8 @@ def _fit(samples: Iterable[tuple[Judged, dict[str, Array], Array, Array]]) -> Mo
             rows.append({name: signal[chosen] for name, signal in signals.items()})
             right.append(is_right)
             allowed.append(is_hit[chosen])
-            weights.append(judged.weight)
+            # The models have no say in the order of a law that is written out, so it teaches them nothing.
+            weights.append(judged.weight * (1 - judged.topic.written_out))
     loss = _all_right(np.array(right), np.array(allowed), np.array(weights) / sum(weights))
     return fit({name: np.array([row[name] for row in rows]) for name in rows[0]}, loss, PENALTY, steps=30)
 

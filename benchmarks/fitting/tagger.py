@@ -106,6 +106,8 @@ def fit_tagger(sets: Iterable[Labelled], knowledge: Knowledge) -> dict[str, Mode
     models["subject"] = fit(decision.subject_signals, loss, PENALTIES["subject"])
     fit_main("main", decision.main_signals, decision.allowed)
     is_judged = (verdicts >= 0) & decision.allowed
-    loss = yes_or_no(verdicts[is_judged] > 0, np.full(is_judged.sum(), 1 / is_judged.sum()))
+    loss = yes_or_no(
+        verdicts[is_judged] > 0, np.full(is_judged.sum(), 1 / is_judged.sum()), decision.uses_prior[is_judged]
+    )
     models["uses"] = fit(_of(decision.uses_signals, is_judged), loss, PENALTIES["uses"])
     return models

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from formulas.errors import GouguError
 from formulas.matching import signatures
 from formulas.matching.levels import find_matches
-from formulas.matching.nearest import Postings, invert, nearest
+from formulas.matching.nearest import Postings, invert, nearest, overlaps_with
 from formulas.matching.nodes import annotate, frozen
 from formulas.matching.packing import KEY, NODE, Packed
 from formulas.matching.pairs import match, similarity
@@ -141,6 +141,10 @@ class FormulaIndex:
     def outlines(self) -> tuple[signatures.Bitmaps, NDArray[np.int64], NDArray[np.int64]]:
         """What rules a pattern out at a glance: the nodes' signatures and letters, and the formulas' keys."""
         return self._bitmaps, self._nodes["letters"], self._keys
+
+    def alike(self, pattern: Pattern) -> NDArray[np.bool_]:
+        """Whether each formula has any similarity to the pattern. One piece in common is enough, and is needed."""
+        return overlaps_with(weigh(pattern, DEFAULT), self._postings).astype(np.bool_)
 
     def top(
         self,

@@ -47,6 +47,13 @@ def invert(nodes: Nodes, starts: Integers) -> Postings:
     return Postings(frozen(keys[offsets[:-1]]), frozen(offsets), frozen(entries.astype(np.uint32)), frozen(leaves))
 
 
+def overlaps_with(query: Query, postings: Postings) -> Integers:
+    overlaps = np.zeros(len(postings.leaves), np.int64)
+    places = postings.keys.searchsorted(query.bag["key"].astype(np.int32))
+    _add_overlaps(query.bag, places, postings.keys, postings.offsets, postings.formulas, overlaps)
+    return overlaps
+
+
 def nearest(
     query: Query,
     postings: Postings,
@@ -56,10 +63,7 @@ def nearest(
     live: NDArray[np.bool_] | None,
     floor: float,
 ) -> tuple[Numbers, Floats]:
-    count = len(postings.leaves)
-    overlaps = np.zeros(count, np.int64)
-    places = postings.keys.searchsorted(query.bag["key"].astype(np.int32))
-    _add_overlaps(query.bag, places, postings.keys, postings.offsets, postings.formulas, overlaps)
+    count, overlaps = len(postings.leaves), overlaps_with(query, postings)
     links, numbers, scores = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float64)
     _band(query.totals, query.lengths, overlaps, postings.leaves, scores, links)
     if live is not None:

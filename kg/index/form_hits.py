@@ -4,6 +4,7 @@ Matching a concept's forms takes up to 100 ms in a large segment, so there it is
 A small segment, or a form that a user added later, is matched when it is asked for, with the same result.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -36,6 +37,8 @@ _BY_KIND = {Level.REARRANGED: np.array([1.0, CONTAINED, 0.75]), Level.FAMILY: np
 # Plain arithmetic with fewer nodes (F=ma has 5, a²+b²=c² has 11) matches all over, so a hit must keep a letter.
 TELLING_SIZE = 9
 _ARITHMETIC = {"add", "mul", "neg", "pow", "eq", "lt", "le", "var", "num", "wild", "text", *SYMBOL_OPS}
+# If such a form has letters with a hat or a bar, a hit must keep one of those: without it, ŷ=bx+a is any line.
+_MARKED = re.compile(r"accent:(?:hat|bar)\(var:\w\)")
 # The size at which a form counts half.
 HALF_SIZE = 3
 
@@ -61,6 +64,9 @@ def graded_hits(index: FormulaIndex, latex: str, *, as_evidence: bool) -> Rows:
         formulas, kinds = index.with_key(key)
         if len(formulas):
             rows = _best_of(rows, _rows(formulas, level, worth * _BY_KIND[level][kinds] * share))
+    if is_plain and (marked := [node for node in pattern.order if _MARKED.fullmatch(node.key)]):
+        holders = [index.matches(Pattern(node), Level.EXACT).formula for node in marked]
+        rows = rows[np.isin(rows["formula"], np.concatenate(holders))]
     return rows
 
 

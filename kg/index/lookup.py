@@ -262,13 +262,27 @@ class Index:
         """The qualities of forms of the ontology, as evidence for a concept."""
         return self._marks(forms, [_graded(segment.form_hits.of(forms)) for segment in self._segments])
 
-    def neighbours(self, form: str, documents: int) -> Marks:
+    def documents_alike(self, form: str) -> Mask:
+        """The live documents that `neighbours` would reach at any depth."""
+        found = np.zeros(len(self.passage_of), np.bool_)
+        for at, segment in enumerate(self._segments):
+            own, alike = (
+                found[self._paragraphs[at] : self._paragraphs[at + 1]],
+                segment.formulas.alike(pattern_of(form)),
+            )
+            postings.mark_holders(own, alike, segment.formula_starts, segment.formula_paragraphs)
+        result: Mask = np.logical_or.reduceat(found, self.first_paragraphs[self.first_passages[:-1]]) & self.live
+        return result
+
+    def neighbours(self, form: str, documents: int, allowed: Mask | None = None) -> Marks:
         """The formulas most like the form, down to the best one of the `documents`-th document, ties included."""
+        masks = self._live_formulas if allowed is None else self._formulas_of(allowed & self.live)
         count = documents + documents // 2
         while True:
-            found, floor = self._most_similar(form, count)
+            found, floor = self._most_similar(form, count, masks)
             owners = self.document_of[self.passage_of[found.paragraph]]
             order = np.argsort(-found.strength, kind="stable")
+            order = order if allowed is None else order[allowed[owners[order]]]
             bests = -np.sort(-found.strength[order[np.unique(owners[order], return_index=True)[1]]])
             cut = bests[documents - 1] if len(bests) >= documents else 0.0
             if cut >= floor:
@@ -277,15 +291,19 @@ class Index:
                 return Marks([form], starts_of([len(kept)]), *rows)
             count *= 3
 
-    def _most_similar(self, form: str, count: int) -> tuple[Marks, float]:
+    def _most_similar(self, form: str, count: int, masks: Sequence[Mask | None]) -> tuple[Marks, float]:
         """At least the best `count` formulas, and the similarity from which on none is missing."""
         found, floor = [], 0.0
-        for segment, mask in zip(self._segments, self._live_formulas, strict=True):
+        for segment, mask in zip(self._segments, masks, strict=True):
             formulas, scores = segment.formulas.top(pattern_of(form), count, mask, floor)
             if len(formulas) >= count:
                 floor = max(floor, float(scores[count - 1]))
             found.append((np.zeros_like(formulas), formulas, np.zeros(len(formulas), np.int8), scores))
         return self._marks([form], found), floor
+
+    def _formulas_of(self, documents: Mask) -> list[Mask | None]:
+        parts = np.split(documents, self._documents[1:-1])
+        return [segment.formulas_of(own) for segment, own in zip(self._segments, parts, strict=False)]
 
     @cached_property
     def _live_formulas(self) -> list[Mask | None]:

@@ -23,6 +23,15 @@ def count_passages(starts: Ints, ends: Ints, paragraphs: Ints, passage_of: Ints,
 
 
 @allocating_kernel
+def mark_holders(found: NDArray[np.bool_], wanted: NDArray[np.bool_], starts: Ints, paragraphs: Ints) -> None:
+    """Marks the paragraphs that hold one of the wanted formulas."""
+    for formula in range(len(wanted)):
+        if wanted[formula]:
+            for row in range(starts[formula], starts[formula + 1]):
+                found[paragraphs[row]] = True
+
+
+@allocating_kernel
 def add_bm25(
     scores: Floats,
     starts: Ints,

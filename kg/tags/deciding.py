@@ -24,6 +24,9 @@ from kg.tags.signals import Signals
 # No labelled bank states either, so these are not fitted. Words can outweigh them: 物理变化 is chemistry.
 STATED_SUBJECT = 5.0
 TOO_LATE = 2.0
+# What a law gains in `uses` where a worked solution writes it out. It is used there however small its share is. Few
+# judged problems have such solutions, so this is set by hand, and the fit only corrects it.
+WORKED_LAW = 2.5
 _EXCLUDED = -1e4
 
 
@@ -79,8 +82,14 @@ class Decision:
         return self.evidence_signals | signals.company_signals(self.found, self._knowledge, self.shares)
 
     @cached_property
+    def uses_prior(self) -> Array:
+        """What is added to the logits of `uses`."""
+        result: Array = WORKED_LAW * signals.worked_law(self.found) - self._lateness
+        return result
+
+    @cached_property
     def probabilities(self) -> Array:
-        return np.where(self.allowed, logistic(apply(self._models["uses"], self.uses_signals) - self._lateness), 0)
+        return np.where(self.allowed, logistic(apply(self._models["uses"], self.uses_signals) + self.uses_prior), 0)
 
     @cached_property
     def stage_votes(self) -> Array:

@@ -38,6 +38,13 @@ def _lawfulness(found: Candidates) -> Array:
     return result
 
 
+def _has_only_setting(found: Candidates) -> Array:
+    """Whether a passage has nothing of the concept but words that go with it, as 男生 and 女生 go with 组合."""
+    own = found.sums[:, :, [CHANNELS.index(channel) for channel in ("name", "cue", "phrase")]].any(axis=(2, 3))
+    result: Array = ~own & (_formulas("claims")(found) == 0) & (_words("name piece", "all")(found) < 0.5)
+    return result
+
+
 def _against_the_best(signal: Signal) -> Signal:
     def relative(found: Candidates) -> Array:
         values = signal(found)
@@ -68,6 +75,7 @@ EVIDENCE: dict[str, Signal] = {
     **{f"name piece: {kind}": _words("name piece", kind) for kind in ("all", "stem", "option")},
     **{f"own piece: {kind}": _words("own piece", kind) for kind in ("all", "stem", "option", "repeats")},
     "whole name in pieces": lambda found: _words("name piece", "all")(found) ** 6,
+    "only its setting": _has_only_setting,
     "only common words": lambda found: _words("name", "best")(found) + _words("cue", "best")(found) < 0.4,
     **{f"names' wording: {kind}": _words("names' wording", kind) for kind in ("all", "solution", "repeats")},
     **{f"wording: {kind}": _words("wording", kind) for kind in ("all", "stem", "solution", "option", "wrong option")},
@@ -77,6 +85,7 @@ EVIDENCE: dict[str, Signal] = {
     "formula, squared": lambda found: _formulas("best claim")(found) ** 4,
     "formulas of its own": lambda found: _formulas("claims")(found) * _formulas("quality")(found) ** 4,
     "formulas of a law": lambda found: _formulas("claims")(found) * _lawfulness(found),
+    "strongest formula of a law": lambda found: _formulas("strongest")(found) ** 4 * _lawfulness(found),
     "a law in its own letters": lambda found: _formulas("quality")(found) ** 6 * _lawfulness(found),
     "name in the solution": lambda found: _words("long name", "solution")(found) * _words("long name", "best")(found),
     "wording against the best": _against_the_best(_words("wording", "all")),
@@ -96,6 +105,13 @@ _KIN = ("broader", "needed", "confused", "narrower", "needing", "confusing", "se
 
 def evidence_signals(found: Candidates) -> Signals:
     return {name: signal(found) for name, signal in EVIDENCE.items()}
+
+
+def worked_law(found: Candidates) -> Array:
+    """How far a worked solution, which has ten formulas or more, writes out a law, which has eight forms or more."""
+    is_law, is_worked = np.minimum(found.facts["forms"] / 8, 1), np.minimum(found.formulas[:, None] / 10, 1)
+    result: Array = _formulas("best claim")(found) ** 2 * is_law * is_worked
+    return result
 
 
 def shares_by(found: Candidates, shares: Array, fact: str, size: int) -> Array:

@@ -46,11 +46,14 @@ def _renumber(numbers: Array, strings: list[str]) -> list[str]:
     return [strings[number] for number in used.tolist()]
 
 
-def _chosen(probabilities: Array, shares: Array) -> Array:
-    """The likeliest few that are sure enough. If there is none, the main concept is a tag with less."""
+def _chosen(probabilities: Array, shares: Array, has_only_setting: Array) -> Array:
+    """The likeliest few that are sure enough. If there is none, the main concept is a tag with less.
+
+    Its setting alone is not enough for that: it only makes a concept the best of a poor field.
+    """
     ranks = np.argsort(np.argsort(-probabilities - shares, axis=1, kind="stable"), axis=1)
     is_tag: Array = (probabilities >= TAG_SCORE) & (ranks < MOST_TAGS)
-    is_tag |= ~is_tag.any(axis=1, keepdims=True) & (ranks == 0) & (probabilities >= MAIN_TAG_SCORE)
+    is_tag |= ~is_tag.any(axis=1, keepdims=True) & (ranks == 0) & (probabilities >= MAIN_TAG_SCORE) & ~has_only_setting
     return is_tag
 
 
@@ -61,7 +64,7 @@ def _claims(gatherer: Gatherer, decision: Decision) -> Array:
     claims = np.zeros(len(kept[0]), CLAIM)
     claims["passage"], claims["concept"] = kept[0] + found.passages.start, found.concepts[kept]
     claims["probability"], claims["share"] = probabilities[kept], shares[kept]
-    claims["is_tag"] = _chosen(probabilities, shares)[kept]
+    claims["is_tag"] = _chosen(probabilities, shares, decision.evidence_signals["only its setting"])[kept]
 
     terms = _rows(gatherer.terms, found.shown_terms[kept][..., 0])
     claims["term"], claims["term_row"] = terms["term"], terms["row"]

@@ -68,7 +68,8 @@ class Sought:
 
     @cached_property
     def _vector(self) -> dict[str, float]:
-        shared = dict.fromkeys(self._terms("narrower term"), TUNING.narrower_term)
+        # The words of narrower concepts only blur a law, which is known by its forms.
+        shared = dict.fromkeys(self._terms("narrower term") if self.lawfulness < 1 else (), TUNING.narrower_term)
         return self._weighed(shared | self._flattened("term", set(self.names)))
 
     @cached_property
@@ -84,6 +85,13 @@ class Sought:
         against = self._context(self._weighed(rivals)) - self.context - self.mentions
         result: Floats = self._hits[1] / (1 + TUNING.rivalry * np.maximum(against, 0))
         return result
+
+    @cached_property
+    def written_out(self) -> float:
+        """How far this is a law that the store's solutions write out without naming it, from 0 to 1."""
+        unnamed = self.formulas[(self.usage.probability > 0) & (self.mentions == 0) & self._index.live_passages]
+        typical = np.sort(unnamed)[-TUNING.worked_uses :].sum() / TUNING.worked_uses
+        return self.lawfulness * float(np.interp(typical, TUNING.worked, (0, 1)))
 
     def _flattened(self, kind: str, without: Set[str]) -> dict[str, float]:
         """Term weights, with 1 for the strongest."""

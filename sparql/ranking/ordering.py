@@ -35,10 +35,6 @@ class Ranking:
         self.scores: Floats = np.where(index.live, np.round(index.best_of_passages(self._passages), DECIMALS), 0)
         if least := plan.setting("least"):
             self.scores[self.scores < max(least, _faint_cut(self.scores))] = 0
-        if 0 < scorer.most < np.count_nonzero(self.scores):
-            listed = np.zeros(len(self.scores), np.bool_)
-            listed[index.best_documents(self.scores, scorer.most)] = True
-            self.scores[~listed] = 0
         # Filters come last, so that they only ever take hits away.
         if scorer.allowed is not None:
             self.scores[~scorer.allowed] = 0
@@ -57,7 +53,10 @@ class Ranking:
 
     @cached_property
     def count(self) -> int:
-        return self._scorer.most if self._scorer.is_full else int(np.count_nonzero(self.scores))
+        deeper, allowed = self._scorer.deeper, self._scorer.allowed
+        if deeper is None:
+            return int(np.count_nonzero(self.scores))
+        return int(np.count_nonzero((self.scores > 0) | (deeper if allowed is None else deeper & allowed)))
 
     @property
     def uses(self) -> int | None:

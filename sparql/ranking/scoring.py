@@ -8,15 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from formulas.errors import GouguError
-from formulas.matching.sfe import Level, features
-from formulas.patterns import tree_of
+from formulas.matching.sfe import Level
 from kg.facets import FACETS
 from kg.index.lookup import Mask
 from kg.index.postings import Floats
 from kg.store.generations import Generation
 from kg.tags.fitted import weights
 from kg.tags.lookup import PROFILE
-from kg.text.shapes import shape_terms
 from kg.vocabulary import facet, term_of
 from sparql.ranking.concepts import Sought
 from sparql.ranking.evidence import Evidence, formula_evidence, in_bands, strongest, word_evidence
@@ -36,9 +34,8 @@ class Scorer:
         self.evidence: list[Evidence] = []
         # Whether the hits that use the query's concepts score from USES_SCORE on, and all others below that.
         self.has_line = False
-        # The most hits that the mode lists, and whether there are known to be so many though fewer were scored.
-        self.most = 0
-        self.is_full = False
+        # The documents that are hits too, but lie below the depth that was asked for and so have no score.
+        self.deeper: Mask | None = None
 
     def scores(self) -> Floats:
         modes: dict[str, Callable[[], Floats]] = {
@@ -172,22 +169,18 @@ class Scorer:
         return scores
 
     def _by_similarity(self) -> Floats:
-        forms, depth, self.most = self.plan.values("formula"), int(self.plan.setting("depth")), FORMULA_DEPTH
-        # One formula needs only the documents asked for, unless the total takes the others too.
-        if len(forms) == 1 and depth and self.allowed is None and not self.plan.setting("fold"):
-            self.is_full = self._surely_alike(forms[0]) >= FORMULA_DEPTH
-        depth = min(depth, FORMULA_DEPTH) if self.is_full else FORMULA_DEPTH
+        forms, depth = self.plan.values("formula"), int(self.plan.setting("depth"))
+        # One formula needs only the documents asked for. Means and folds must not change from page to page.
+        if len(forms) == 1 and depth > 0 and not self.plan.setting("fold"):
+            self.deeper = self.index.documents_alike(forms[0])
+        else:
+            depth = FORMULA_DEPTH
         scores = self.index.zeros()
         for form in forms:
-            marks = [self.index.neighbours(form, depth), self.index.rearrangements(form)]
+            marks = [self.index.neighbours(form, depth, self.allowed), self.index.rearrangements(form)]
             best = np.maximum(*(strongest(self.index, found) for found in marks))
             scores += self._noted(Evidence(best, marks=marks)) / len(forms)
         return scores
-
-    def _surely_alike(self, form: str) -> int:
-        """At least so many documents have a similar formula, since they have one of its small subtrees."""
-        subtrees = sorted(shape for shape in shape_terms(features(tree_of(form))) if shape.endswith(")"))
-        return int(np.count_nonzero(self.index.documents_with(subtrees) & self.index.live)) if subtrees else 0
 
     def _by_keywords(self) -> Floats:
         """BM25. A formula is a keyword too, found only as it is written."""

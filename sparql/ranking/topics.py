@@ -2,6 +2,9 @@
 
 A first fitted model weighs the signals below. Feedback learns from its best passages, and a second model weighs all
 the signals again. `python -m benchmarks.fit` fits a pair of models for each kind of topic.
+
+Those models learn from publishers' labels, which name only a problem's main concept. A law is wanted wherever a
+solution applies it, so its hits are ordered by `_applied` instead, as far as the store's solutions write it out.
 """
 
 from collections.abc import Callable, Mapping
@@ -32,12 +35,24 @@ CONCEPT_SIGNALS: dict[str, Callable[[Sought], Floats | Mask]] = {
     "context": lambda sought: sought.context,
     "formulas": lambda sought: sought.formulas,
     "formulas in context": lambda sought: sought.formulas * np.sqrt(sought.context),
-    # A law is mostly used in long solutions, and beside other concepts.
     "formulas of a law": lambda sought: sought.formulas * sought.lawfulness,
     "main concept, of a law": lambda sought: np.sqrt(sought.usage.share) * sought.lawfulness,
     "other subject": lambda sought: sought.of_other_subject,
     "other stage": lambda sought: sought.of_other_stage,
 }
+
+
+def _applied(signals: Mapping[str, Floats]) -> Floats:
+    """Logits for how surely a passage applies a law. The constants are set by hand; see docs/benchmarks.md.
+
+    Context multiplies the evidence of formulas. A name says much the same as they do, so the two are not simply added.
+    """
+    formulas = 4 * signals["formulas"] * (0.5 + np.sqrt(signals["context"])) * (1 - signals["other subject"] / 2)
+    learnt = signals.get("regression", 0) + signals.get("concepts of the best", 0)
+    result: Floats = (
+        np.hypot(formulas, 2.6 * signals["names"]) + signals["context"] + signals["probability"] + learnt / 2
+    )
+    return result
 
 
 class Topic:
@@ -102,8 +117,18 @@ class Topic:
         result: Mask = np.logical_or.reduce(found) & self._may_be_hit
         return result
 
+    @cached_property
+    def written_out(self) -> float:
+        if self.kind != "concept":
+            return 0.0
+        return max(sought.written_out for meanings in self._named.values() for sought in meanings)
+
+    def _logits(self, model: Model, signals: Mapping[str, Floats]) -> Floats:
+        fitted = apply(model, signals)
+        return fitted + self.written_out * (_applied(signals) - fitted) if self.written_out else fitted
+
     def feedback(self, first: Model) -> dict[str, Floats]:
-        logits = np.where(self.has_evidence, apply(first, self.signals), -np.inf)
+        logits = np.where(self.has_evidence, self._logits(first, self.signals), -np.inf)
         return feedback_signals(self._index, self._tags, logits)
 
     def is_hit(self, feedback: Mapping[str, Floats]) -> Mask:
@@ -115,5 +140,5 @@ class Topic:
     def scores(self, models: Mapping[str, Model]) -> Floats:
         """From 0 to 1, beside the best passage."""
         feedback = self.feedback(models[f"{self.kind}, first"])
-        logits, is_hit = apply(models[f"{self.kind}, second"], self.signals | feedback), self.is_hit(feedback)
+        logits, is_hit = self._logits(models[f"{self.kind}, second"], self.signals | feedback), self.is_hit(feedback)
         return np.where(is_hit, logistic((logits - logits.max(where=is_hit, initial=-1e4)) / 2 + 2), 0)

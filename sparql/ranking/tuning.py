@@ -16,11 +16,16 @@ class Tuning:
     # A term that narrower concepts share, beside the concept's own strongest.
     narrower_term: float = 0.3
     # A concept with so many forms is known by them.
-    forms_of_a_law: int = 15
+    forms_of_a_law: int = 8
     # How much a rival's context lowers the evidence of a formula.
     rivalry: float = 6.0
     # A paragraph with a name is shown before one with any context term.
     name_worth: float = 3.0
+
+    # A concept counts as a law that solutions write out if so many passages use it without naming it, and the mean
+    # evidence of their formulas is from the first of these (not at all) to the second (wholly).
+    worked_uses: int = 10
+    worked: tuple[float, float] = (0.55, 0.8)
 
     # Feedback learns from so many of the best passages, against those down to the rank `pool`.
     seeds: int = 30

@@ -38,6 +38,9 @@ PROBLEMS = {
     "option": "小球落地时的速度是多少？\n\nA. 5 m/s\n\nB. 动能定理\n\n答案：A\n\n解析：代入数据。",
     "solution": "小球落地时的速度是多少？\n\nA. 5 m/s\n\nB. 6 m/s\n\n答案：A\n\n解析：由动能定理，代入数据。",
     "ball": "小球在液体中下落，求阻力。\n\n解：$f=7\\pi\\zeta r^5$。",
+    "class": "某班男生比女生多 6 人，男生和女生共有 48 人，女生有几人？",
+    "line": "直线 $y=2x+3$ 与直线 $y=5x-1$ 的交点在第几象限？",
+    "fitted": "由表中数据得 $\\hat{y}=0.7x+0.35$，估计 $x=8$ 时的销量。",
     "legs": "Two Right Triangles share a hypotenuse. By Pythagoras' theorem, $AB^2+BC^2=AC^2$. Find the legs.",
 }
 
@@ -102,6 +105,7 @@ def test_the_triples_hold_each_tag_with_its_score_and_evidence(sample):
         ("friction", "physics", "滑动摩擦力", ["比热容", "冲量", "阿基米德原理", "质量", "力的概念"]),
         ("squares", "mathematics", "平方差公式", ["方差"]),
         ("buffer", "chemistry", "离子共存", ["钠离子", "氯离子"]),
+        ("class", "mathematics", None, ["组合与组合数"]),
         ("speeds", "mathematics", None, ["勒夏特列原理"]),
     ],
 )
@@ -109,6 +113,21 @@ def test_look_alikes_and_passing_words_are_no_tags(bank, id, subject, right, wro
     assert right is None or right in names(bank.generation, id)
     assert not set(wrong) & set(names(bank.generation, id))
     assert id in {row["id"] for row in stated(bank.generation, f"?d gg:subject s:{subject}")}
+
+
+def test_a_form_with_a_hat_does_not_match_a_plain_line(bank):
+    hits = bank.result("线性回归方程")["hits"]
+    assert {hit["id"] for hit in hits if "hit" in hit["evidence"][0]} == {"fitted"}
+
+
+def test_solutions_that_write_a_law_out_come_before_a_problem_that_only_names_it(store_of):
+    worked = {
+        f"worked{n}": f"质量为 {n} kg 的物块在水平拉力作用下沿粗糙地面加速，求加速度、位移和拉力做的功。\n\n"
+        "解：$F-\\mu mg=ma$，撤去拉力后 $\\mu mg=ma_2$。又 $v=at$，$x=\\frac{1}{2}at^2$，$W=Fx$。"
+        for n in range(1, 12)
+    }
+    store = store_of(worked | {"named": "关于牛顿第二定律，合外力与加速度的方向有什么关系？"})
+    assert store.ids("牛顿第二定律")[len(worked) :] == ["named"]
 
 
 def test_tags_do_not_depend_on_what_else_the_store_holds(bank, store_of):
@@ -183,13 +202,17 @@ def test_the_total_is_what_paging_lists_and_a_filter_gives_a_subset(sample, mode
         assert some == [id for id in everything if id in some]
 
 
-def test_formula_mode_lists_as_many_as_its_total_says(sample, monkeypatch):
-    monkeypatch.setattr("sparql.ranking.scoring.FORMULA_DEPTH", 5)
-    for query in ("F=ma", "a^2+b^2=c^2", "\\sin x"):
-        listed = sample.ids(query, mode="formula")
-        pages = [sample.result(query, mode="formula", limit=2, offset=offset) for offset in (0, 2, 4, 6)]
-        assert [hit["id"] for page in pages for hit in page["hits"]] == listed
-        assert {page["total"] for page in pages} == {len(listed)} <= {1, 2, 3, 4, 5}
+@pytest.mark.parametrize("query", ["F=ma", "a^2+b^2=c^2", "\\sin x", "?a^2+?b", "x"])
+@pytest.mark.parametrize("filters", [{}, {"subject": ("物理",)}])
+def test_formula_mode_filters_first_and_pages_to_any_depth(sample, monkeypatch, query, filters):
+    monkeypatch.setattr("sparql.ranking.scoring.FORMULA_DEPTH", 2)
+    passing = sample.ids(query, mode="formula", **filters)
+    assert len(passing) > 2
+    assert passing == [id for id in sample.ids(query, mode="formula") if id in passing]
+    offsets = range(0, len(passing) + 7, 7)
+    pages = [sample.result(query, mode="formula", limit=7, offset=offset, **filters) for offset in offsets]
+    assert [hit["id"] for page in pages for hit in page["hits"]] == passing
+    assert {page["total"] for page in pages} == {len(passing)}
 
 
 def test_a_name_in_a_wrong_option_counts_less_than_one_in_the_solution(bank):
