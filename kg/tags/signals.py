@@ -108,9 +108,13 @@ def evidence_signals(found: Candidates) -> Signals:
 
 
 def worked_law(found: Candidates) -> Array:
-    """How far a worked solution, which has ten formulas or more, writes out a law, which has eight forms or more."""
+    """How far a worked solution, which has ten formulas or more, writes out a law, which has eight forms or more.
+
+    A long form in its own letters needs neither, so an entry with a single formula is found by it too.
+    """
+    is_verbatim = np.interp(_formulas("quality")(found) ** 2, (0.65, 0.75), (0, 1)) / 2
     is_law, is_worked = np.minimum(found.facts["forms"] / 8, 1), np.minimum(found.formulas[:, None] / 10, 1)
-    result: Array = _formulas("best claim")(found) ** 2 * is_law * is_worked
+    result: Array = _formulas("best claim")(found) ** 2 * np.maximum(is_law * is_worked, is_verbatim)
     return result
 
 
