@@ -20,7 +20,7 @@ from formulas.errors import FormulaError
 from formulas.matching.index import FormulaIndex, Pattern, warm_up, write_index
 from formulas.matching.packing import pack
 from formulas.matching.rearrangements import rearrangements
-from formulas.matching.scoring import DEFAULT, Scoring, published
+from formulas.matching.similarity.scoring import DEFAULT, Scoring, published
 from formulas.notation import parse_formula, read_span
 from formulas.tree import Node
 

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from formulas.errors import GouguError
 from formulas.matching import signatures
 from formulas.matching.levels import find_matches
-from formulas.matching.nearest import Postings, invert, nearest, overlaps_with
 from formulas.matching.nodes import annotate, frozen
 from formulas.matching.packing import KEY, NODE, Packed
 from formulas.matching.pairs import match, similarity
 from formulas.matching.pattern import Pattern
-from formulas.matching.query import weigh
-from formulas.matching.scoring import DEFAULT, Scoring
 from formulas.matching.sfe import Level
+from formulas.matching.similarity.nearest import Postings, invert, nearest, overlaps_with
+from formulas.matching.similarity.query import weigh
+from formulas.matching.similarity.scoring import DEFAULT, Scoring
 from formulas.tree import branch, leaf
 
 __all__ = ["FORMAT", "FormulaIndex", "Hits", "Pattern", "warm_up", "write_index"]

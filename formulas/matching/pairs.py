@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from formulas.matching.choices import EXACT, FREE, INSTANCE
 from formulas.matching.levels import CANDIDATE, find_matches
-from formulas.matching.nearest import invert, nearest
 from formulas.matching.nodes import annotated, frozen
 from formulas.matching.packing import Nodes, flatten
 from formulas.matching.pattern import GROUPS, PARTIAL, VARIABLE, WILDCARD, Pattern
-from formulas.matching.query import weigh
-from formulas.matching.scoring import DEFAULT, Scoring
 from formulas.matching.sfe import Level, symbol_name
+from formulas.matching.similarity.nearest import invert, nearest
+from formulas.matching.similarity.query import weigh
+from formulas.matching.similarity.scoring import DEFAULT, Scoring
 from formulas.tree import Node, branch
 
 Span = tuple[int, int]

@@ -10,8 +10,8 @@ from formulas.errors import GouguError
 from formulas.matching.index import FormulaIndex, Pattern, write_index
 from formulas.matching.packing import pack
 from formulas.matching.pairs import match, similarity
-from formulas.matching.scoring import DEFAULT, published
 from formulas.matching.sfe import Level, features
+from formulas.matching.similarity.scoring import DEFAULT, published
 from formulas.notation import parse_formula, read_span
 from formulas.tree import branch, leaf
 from tests.support import naive_matching as naive

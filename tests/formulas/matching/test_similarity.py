@@ -6,7 +6,7 @@ from math import log
 import pytest
 
 from formulas.matching.pairs import similarity
-from formulas.matching.scoring import published
+from formulas.matching.similarity.scoring import published
 from formulas.notation import parse_formula
 from formulas.tree import branch, leaf
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching.compiling import helper
-from formulas.matching.grams import MAX_NODES
 from formulas.matching.nodes import leaf_kind, mix
 from formulas.matching.packing import IS_SYMBOL, Nodes
 from formulas.matching.pattern import WILDCARD
+from formulas.matching.similarity.grams import MAX_NODES
 
 
 def _record(*fields: str) -> np.dtype[np.void]:

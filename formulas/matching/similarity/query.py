@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formulas.matching.compiling import helper, kernel
-from formulas.matching.grams import (
+from formulas.matching.nodes import TOKENS, WILD, frozen, leaf_kind
+from formulas.matching.packing import HOLDS_WILDCARD, Nodes
+from formulas.matching.pattern import WILDCARD, Pattern
+from formulas.matching.similarity.grams import (
     EDGE,
     KINDS,
     MAX_NODES,
@@ -22,11 +25,8 @@ from formulas.matching.grams import (
     cut,
     loose,
 )
-from formulas.matching.nodes import TOKENS, WILD, frozen, leaf_kind
-from formulas.matching.packing import HOLDS_WILDCARD, Nodes
-from formulas.matching.pattern import WILDCARD, Pattern
-from formulas.matching.scoring import FIELD, GRAMS, LEAVES, OPERATORS, PATHS, SAME, Floats, Scoring, Totals
-from formulas.matching.subtrees import PART, operator_kind
+from formulas.matching.similarity.scoring import FIELD, GRAMS, LEAVES, OPERATORS, PATHS, SAME, Floats, Scoring, Totals
+from formulas.matching.similarity.subtrees import PART, operator_kind
 
 # The exponents of 1/x and √x, with the number of their nodes.
 _UNWRITTEN = {"neg(num:1)": 2, "pow(num:2 neg(num:1))": 4}

@@ -3,7 +3,7 @@
 from formulas.matching.compiling import helper
 from formulas.matching.packing import Nodes
 from formulas.matching.pattern import WILDCARD
-from formulas.matching.subtrees import UNPAIRED, Workspace
+from formulas.matching.similarity.subtrees import UNPAIRED, Workspace
 
 _CROSSED = -1
 

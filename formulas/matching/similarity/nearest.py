@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from formulas.matching import grams, subtrees
 from formulas.matching.compiling import kernel, prefetch
-from formulas.matching.crossing import mark_and_cross
-from formulas.matching.grams import Integers
 from formulas.matching.nodes import frozen
 from formulas.matching.packing import Nodes
-from formulas.matching.query import Query
-from formulas.matching.scoring import Floats, Totals, most_symbols, score, widest
-from formulas.matching.subtrees import Workspace, common_width
+from formulas.matching.similarity import grams, subtrees
+from formulas.matching.similarity.crossing import mark_and_cross
+from formulas.matching.similarity.grams import Integers
+from formulas.matching.similarity.query import Query
+from formulas.matching.similarity.scoring import Floats, Totals, most_symbols, score, widest
+from formulas.matching.similarity.subtrees import Workspace, common_width
 
 # Bounds are sorted only as far as into this many bands.
 _BANDS = 1024
