@@ -18,7 +18,7 @@ _MARKS = {
 # What Chinese systems write. Any other guess is a Western file, whose few signs chardetng takes for any alphabet.
 _CODECS = {"gb18030": "gb18030", "Big5": "big5hkscs"}
 # The common characters of GBK are two high bytes each. Big5 and Western text leave high bytes without a partner.
-_LONE_HIGH_BYTE = re.compile(rb"(?<![\x80-\xff])(?:[\x80-\xff]{2})*+[\x80-\xff][\0-\x7f]")
+_LONE_HIGH_BYTE = re.compile(rb"(?<![\x80-\xff])(?>(?:[\x80-\xff]{2})*)[\x80-\xff][\0-\x7f]")
 
 
 def _euro_or_error(error: UnicodeError) -> tuple[str, int]:

@@ -57,7 +57,7 @@ _QUIZ_ROOTS = {"questestinterop": "qti_1", "assessmentItem": "qti_2", "qti-asses
 _MOODLE_QUESTION = re.compile(r"<questiontext[\s>]")
 # A title, or one pair of braces that holds answers and is no argument in LaTeX.
 _GIFT_QUESTION = re.compile(
-    r"\$CATEGORY:|::.*::|(?:[^{}\\]|\\[A-Za-z]++\{?+(?<!\{)|\\[^A-Za-z])*+(?<![\^_])"
+    r"\$CATEGORY:|::.*::|(?>(?:[^{}\\]|\\[A-Za-z]++\{?+(?<!\{)|\\[^A-Za-z])*)(?<![\^_])"
     r"\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*[#}])"
 )
 

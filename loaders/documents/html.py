@@ -58,7 +58,7 @@ _TEX_DESCRIPTION = re.compile(
     r"(?s)\$.+\$$|\\[(\[]|LaTeX: |(?!\w:\\|.*[a-z]{4} [a-z]{2}).*?(?:(?:\\[A-Za-z]+|[\^_])\{|\^\w.*=|=.*[\^\\]\w)"
 )
 # MathType for the web (Wiris) writes MathML with other signs, so that editors leave it alone.
-_WIRIS = re.compile("«math[ »](?:[^«]++|«(?!/?math[ »]))*+«/math»")
+_WIRIS = re.compile("«math[ »](?>(?:[^«]++|«(?!/?math[ »]))*)«/math»")
 _WIRIS_SIGNS = str.maketrans("«»¨§`", "<>\"&'")
 _LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*([a-z-]+)")
 _LIST_TYPES = {

@@ -18,7 +18,7 @@ from loaders.text.tokens import TOKEN
 _ONLY_ANSWERS = re.compile(
     r"(?<![含及附带无与和])(?<![含及附带无与和]参考)答案|(?i:(?<!with )(?<!and )\b(?:answer|solution|scheme))"
 )
-_FLOATING = re.compile(rf"\A((?:{TOKEN}\s*)++)(.+)", re.DOTALL)
+_FLOATING = re.compile(rf"\A((?>(?:{TOKEN}\s*)+))(.+)", re.DOTALL)
 # More text than this after a number, with no sign of an answer, is the prose of a lesson.
 _LONGEST_QUESTION = 1_500
 # The characters that a paper's title and its lines for name and class may take.

@@ -36,7 +36,7 @@ _STRAY_DOLLAR = re.compile(
 )
 _TEXT_GROUP = re.compile(r"\\(?:text\w*|[mhf]box|ce|tag\*?|intertext)\s*\{(?>(?:[^{}]|\{[^{}]*\})*)$|\{\s*$")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n")
-_IMAGE = re.compile(r'<\w+(?:"[^"]*+"|[^<>"]++){0,200}+>')
+_IMAGE = re.compile(r'<\w+(?>(?:"[^"]*+"|[^<>"]++){0,200})>')
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _QUOTE_MARKS = re.compile(r"\n[ \t]*(?:>[ \t]?)+")
 _AMOUNT = re.compile(rf" ?\d[\d,.]*+[kKmM]?(?![\w^{{(])|\d[\d,.]*+(?=[{HAN}])")

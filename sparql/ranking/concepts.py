@@ -57,6 +57,18 @@ class Sought:
         return self._terms("name")
 
     @cached_property
+    def is_substance(self) -> bool:
+        return SECTION.iri + "substances" in self._plan.values("class", self.concept)
+
+    @cached_property
+    def presence(self) -> Floats:
+        """Above 0 where a passage names the concept or writes its formula, and higher where it is tagged with it."""
+        tagged = np.where(self.usage.is_tagged, self.usage.probability, 0)
+        present: Floats = (np.maximum(self.mentions, self.formulas) + tagged) / 2
+        present[self.rejected] = 0
+        return present
+
+    @cached_property
     def lawfulness(self) -> float:
         """How far the concept is known by its formulas."""
         return min(len(self._plan.values("form", self.concept)) / TUNING.forms_of_a_law, 1)

@@ -100,6 +100,8 @@ class Scorer:
             return _mean(parts + self._parts_of_a_problem())
         if not size:
             return _mean(parts) if parts else self.index.zeros()
+        if size == 1 and not forms and (substance := self._by_substance()) is not None:
+            return substance
         topic = self.topic().scores(weights())
         is_used = self._note_named(topic)
         # Beside a formula, a name is one part among others, and the hits that have all the parts come first.
@@ -108,6 +110,15 @@ class Scorer:
         if not self.has_line:
             return _mean([*parts, (topic**2, math.sqrt(size))]) if forms else topic
         return np.where(is_used, USES_SCORE + (1 - USES_SCORE) * topic, RELATED_SCORE * topic)
+
+    def _by_substance(self) -> Floats | None:
+        """A substance is wanted wherever it is named or written, though a passing mention earns no tag."""
+        meanings = [sought for own in self._named.values() for sought in own]
+        if not (meanings and all(sought.is_substance for sought in meanings)):
+            return None
+        scores: Floats = np.maximum.reduce([sought.presence for sought in meanings])
+        self._note_named(scores)
+        return scores
 
     def _by_formula(self, form: str) -> Floats:
         own, meant = self._noted(evidence := formula_evidence(self.index, form)), self.index.zeros()
@@ -125,6 +136,7 @@ class Scorer:
 
     def topic(self) -> Topic:
         words, suggested = self.plan.values("word"), self._guessed("suggested")
+        words += [term_of(clue.value) for clue in self.plan.every("translation")]
         return Topic(self.index, self.generation.tags, self._named, suggested, words, self._by_words())
 
     def _parts_of_a_problem(self) -> list[tuple[Floats, float]]:

@@ -18,7 +18,7 @@ def test_parts_tile_a_document_and_agree_wherever_it_is_entered(seed, monkeypatc
     paragraphs = tuple(Paragraph(f"{at}".ljust(random.choice([1, 3, 5, 30, 70]), "文")) for at in range(total))
     bounds = sorted({0, total, *random.sample(range(total), total // random.choice([2, 5, 60]))})
     document = Document("书", "", paragraphs, problems=tuple(Problem(*pair) for pair in pairwise(bounds)))
-    lines = document_lines(document, Provenance("urn:x:source", "", ""), "", "")
+    lines = document_lines(document, Provenance("urn:x:source", "", ""))
     lines += [line for at, paragraph in enumerate(paragraphs) for line in paragraph_lines(at, paragraph, {}, {})]
     triples = Store()
     triples.load(b"".join(named(["".join(lines).encode()], "书")), RdfFormat.N_TRIPLES)

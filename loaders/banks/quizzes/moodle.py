@@ -13,7 +13,7 @@ from loaders.piece import Options, Record
 
 _FILE = re.compile(r"""@@PLUGINFILE@@(/[^"'<>?]*)[^"'<>]*""")
 # An embedded answer, such as {1:MULTICHOICE:=right#feedback~wrong}.
-_CLOZE = re.compile(r"\{\d*:([A-Z_]{2,20}):((?:[^\\}]|\\.){0,5000}+)\}", re.DOTALL)
+_CLOZE = re.compile(r"\{\d*:([A-Z_]{2,20}):((?>(?:[^\\}]|\\.){0,5000}))\}", re.DOTALL)
 _CLOZE_ANSWER = re.compile(r"(?:^|~)(=|%-?[\d.,]+%)?((?:[^\\~#]|\\.)*)(?:#(?:[^\\~]|\\.)*)?", re.DOTALL)
 _GAP = re.compile(r"\[\[(\d{1,3})\]\]")
 

@@ -39,7 +39,7 @@ PICKS = [f"0:矿车.docx#{number}" for number in (1, 2, 3)]
 
 
 def stored(document, without=()):
-    lines = document_lines(document, Provenance("urn:source", "", ""), "", "")
+    lines = document_lines(document, Provenance("urn:source", "", ""))
     lines += [line for at, part in enumerate(document.paragraphs) for line in paragraph_lines(at, part, {}, {})]
     triples = Store()
     kept = [line for line in lines if not any(str(term) in line for term in without)]

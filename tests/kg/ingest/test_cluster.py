@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from kg.ingest import cluster, executor
-from kg.store.editing import indexing
+from kg.store.editing import changes
 from tests.support.servers import PROGRAMS, wait_until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -47,14 +47,14 @@ def test_a_cluster_that_loses_workers(dask, new_library, folder, tmp_path, write
     assert "has no workers" in remote.run("index", folder, "--scheduler", address, status=1).stderr
 
     workers = [dask(name, "Registered to", "worker", address, "--no-nanny", "--nthreads", "1") for name in "ab"]
-    doomed, add = [], indexing._Run.add
+    doomed, add = [], changes.Change._add
 
     def add_and_kill(run, batch):
         add(run, batch)
         if run.report.documents > 100 and doomed:
             doomed.pop().kill()
 
-    monkeypatch.setattr(indexing._Run, "add", add_and_kill)
+    monkeypatch.setattr(changes.Change, "_add", add_and_kill)
     doomed.append(workers[0])
     assert remote.index(folder, "--scheduler", address)["documents"] == 600
     assert workers[0].wait(10) < 0
