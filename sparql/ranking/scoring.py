@@ -123,8 +123,9 @@ class Scorer:
     def _by_formula(self, form: str) -> Floats:
         own, meant = self._noted(evidence := formula_evidence(self.index, form)), self.index.zeros()
         for sought, fit in self._guessed("meant", form):
+            sure = np.sign(sought.presence) if sought.is_substance else sought.usage.probability / TUNING.sure
             # A high power, so that the usual meaning of a formula comes well before the others.
-            np.maximum(meant, fit**4 * np.minimum(sought.usage.probability / TUNING.sure, 1), out=meant)
+            np.maximum(meant, fit**4 * np.minimum(sure, 1), out=meant)
         in_a_meaning = own * (1 - TUNING.meaning + TUNING.meaning * meant)
         return in_bands(self.index, evidence, in_a_meaning + (1 - own) * TUNING.meaning_alone * meant**2)
 
